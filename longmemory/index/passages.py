@@ -1,0 +1,43 @@
+"""Cut a long text into passages, at the strongest boundary that keeps each one short."""
+
+import regex
+
+MAX_CHARS = 1000
+MIN_CHARS = 300  # an earlier cut would leave a scrap, and the floor keeps the work linear
+
+# Strongest first. Each is searched backwards, and a passage ends where the match ends.
+_BOUNDARIES = [
+    regex.compile(pattern, regex.REVERSE)
+    for pattern in (
+        r"\n(?=#{1,6} )",  # before a heading
+        r"\n[^\S\n]*\n",  # a paragraph
+        r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*[^\S\n]*\n",  # a sentence that ends its line
+        r"[.!?][\p{Pe}\p{Pf}\"']*\s(?!\p{Ll})|(?![.!?])\p{Sentence_Terminal}[\p{Pe}\p{Pf}]*",
+        r"\n",
+        r"[,;:]\s|(?![,;:.!?])\p{Terminal_Punctuation}",  # a clause
+        r"\s",
+        r"(?s).(?=\P{M})",  # unspaced text: anywhere but before a combining mark
+    )
+]
+_VISIBLE = regex.compile(r"\S")
+
+
+def split(text: str) -> list[tuple[int, int]]:
+    """The (start, end) of each passage, in order. Only white space lies between them."""
+    if len(text) <= MAX_CHARS:
+        return [(0, len(text))] if text.strip() else []
+    spans = []
+    end = 0
+    while visible := _VISIBLE.search(text, end):
+        start = visible.start()
+        end = _end_of_passage(text, start)
+        spans.append((start, start + len(text[start:end].rstrip())))
+    return spans
+
+
+def _end_of_passage(text: str, start: int) -> int:
+    limit = start + MAX_CHARS
+    if len(text) <= limit:
+        return len(text)
+    cuts = (boundary.search(text, start + MIN_CHARS, limit) for boundary in _BOUNDARIES)
+    return next((cut.end() for cut in cuts if cut), limit)
