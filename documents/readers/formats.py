@@ -1,0 +1,78 @@
+"""Choose a file's reader, and run it."""
+
+from importlib import import_module
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from documents.readers import limits
+from documents.readers.base import UnreadableError
+from documents.readers.sections import Excerpt, cut
+
+# Each format is a module here, imported on use so that a child process starts quickly.
+FORMATS = {
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".txt": "text",
+    ".text": "text",
+    ".log": "text",
+    ".rst": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".json": "json",
+    ".jsonl": "json",
+}
+PACKED_FORMATS = {"pdf", "word"}
+
+
+class File(NamedTuple):
+    name: str
+    data: bytes
+    format: str | None = None  # by default, from the name
+
+    @classmethod
+    def from_text(cls, name: str, text: str) -> "File":
+        """Text may go by any name, even that of the PDF that it was copied from."""
+        named = FORMATS.get(_suffix(name))
+        chosen = "markdown" if named is None or named in PACKED_FORMATS else named
+        return cls(name, text.encode("utf-8-sig"), chosen)  # the mark settles the encoding
+
+
+class Reading(NamedTuple):
+    excerpts: list[Excerpt]
+    pages: int | None
+    pages_without_text: list[int]
+
+
+def format_of(name: str) -> str:
+    suffix = _suffix(name) or ".txt"
+    if suffix not in FORMATS:
+        raise UnreadableError(f"is of an unsupported type. These are read: {', '.join(FORMATS)}")
+    return FORMATS[suffix]
+
+
+def read_as(format_name: str, data: bytes) -> Reading:
+    try:
+        content = import_module(f"documents.readers.{format_name}").read(data)
+        excerpts = cut(content.blocks)
+    except (UnreadableError, ImportError):
+        raise
+    except MemoryError as error:
+        raise out_of_memory() from error
+    except Exception as error:  # parsers meet a broken file with errors of every type
+        raise UnreadableError(f"is damaged, or is not a {format_name.upper()} file") from error
+    if not excerpts:
+        raise UnreadableError("is empty: it holds no text")
+    return Reading(excerpts, content.pages, content.pages_without_text)
+
+
+def out_of_memory() -> UnreadableError:
+    megabytes = limits.READING_MEMORY // limits.MB
+    return UnreadableError(f"is too large: reading it takes over {megabytes:,} MB of memory")
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

@@ -1,0 +1,69 @@
+"""Read a file whose cost is unknown in a child process, which can be bounded and ended."""
+
+import os
+import resource
+import subprocess
+import sys
+from contextlib import suppress
+
+import orjson
+
+from documents.readers import limits
+from documents.readers.base import UnreadableError
+from documents.readers.formats import PACKED_FORMATS, File, Reading, format_of, out_of_memory, read_as
+from documents.readers.sections import Excerpt
+
+_SMALL_BYTES = 256 * 1024  # text of this size is read faster than a process starts
+
+
+def read(file: File) -> Reading:
+    format_name = file.format or format_of(file.name)
+    if not file.data:
+        raise UnreadableError("is empty")
+    if format_name not in PACKED_FORMATS and len(file.data) <= _SMALL_BYTES:
+        return read_as(format_name, file.data)
+    answer = orjson.loads(_run_child(format_name, file.data))
+    if isinstance(answer, str):
+        raise UnreadableError(answer)
+    excerpts, pages, pages_without_text = answer
+    return Reading([Excerpt(*excerpt) for excerpt in excerpts], pages, pages_without_text)
+
+
+def _run_child(format_name: str, data: bytes) -> bytes:
+    command = [sys.executable, "-P", "-m", __name__, format_name, str(limits.READING_MEMORY)]
+    try:
+        # Its warnings quote the file, so they are captured to keep them out of the log.
+        child = subprocess.run(  # noqa: S603
+            command,
+            input=data,
+            capture_output=True,
+            timeout=limits.READING_SECONDS,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        cause = f"is too large or complex: reading it takes over {limits.READING_SECONDS} seconds"
+        raise UnreadableError(cause) from None
+    if child.returncode < 0 or b"MemoryError" in child.stderr:  # C code dies when memory is refused
+        raise out_of_memory()
+    child.check_returncode()
+    return child.stdout
+
+
+def _be_child(format_name: str, memory: int) -> None:
+    os.nice(10)  # searches come first
+    # The second limit ends a child whose parent was killed. macOS refuses the first.
+    for kind, limit in (resource.RLIMIT_AS, memory), (resource.RLIMIT_CPU, limits.READING_SECONDS + 1):
+        with suppress(ValueError):
+            resource.setrlimit(kind, (limit, limit))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the text
+    answer: Reading | str
+    try:
+        answer = read_as(format_name, sys.stdin.buffer.read())
+    except UnreadableError as error:
+        answer = str(error)
+    sys.stdout.buffer.write(orjson.dumps(answer, default=tuple))
+
+
+if __name__ == "__main__":
+    _be_child(sys.argv[1], int(sys.argv[2]))

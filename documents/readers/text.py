@@ -1,0 +1,5 @@
+from documents.readers.base import Block, Content, decode
+
+
+def read(data: bytes) -> Content:
+    return Content([Block(decode(data))])
