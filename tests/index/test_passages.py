@@ -32,7 +32,8 @@ def test_a_paragraph_stays_whole():
 
 
 @pytest.mark.parametrize(
-    "sentence", ["It costs 3.50, e.g. today. ", "我对花生过敏。", "मुझे दाल पसंद है। ", "هل تحب الشاي؟ "]
+    "sentence",
+    ["It costs 3.50, e.g. today. ", "我对花生过敏。", "मुझे दाल पसंद है। ", "هل تحب الشاي؟ "],
 )
 def test_a_long_paragraph_is_cut_between_sentences(sentence):
     assert all(piece.endswith(sentence.strip()) for piece in pieces(sentence * 400))

@@ -1,0 +1,67 @@
+"""The `longmemory` command: serve, or run a management command."""
+
+import argparse
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from longmemory.core.errors import DomainError
+
+FLAGS = {
+    "host": "address to listen on (default 127.0.0.1)",
+    "port": "port to listen on (default 8080)",
+    "data-dir": "folder that holds the data (default: your user data folder)",
+    "workers": "worker processes (default: one a core, at most 8)",
+    "accuracy": "default accuracy of a search: standard or high",
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "longmemory.settings")
+    os.umask(0o077)  # Whatever we write holds someone's memories.
+    options, command = parse(sys.argv[1:] if arguments is None else arguments)
+    for flag in FLAGS:
+        if value := getattr(options, flag):
+            os.environ["LM_" + flag.upper().replace("-", "_")] = value
+    try:
+        if command:
+            run_command(command)
+        else:
+            run_server(open_browser=not options.no_browser)
+    except (ImproperlyConfigured, DomainError) as error:
+        sys.exit(f"longmemory: {error}")
+
+
+def parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Split our flags, which may stand anywhere, from a management command and its arguments."""
+    flags = argparse.ArgumentParser("longmemory", add_help=False, allow_abbrev=False)
+    for flag, meaning in FLAGS.items():
+        flags.add_argument(f"--{flag}", dest=flag, help=meaning)
+    flags.add_argument("--no-browser", action="store_true", help="don't open the console")
+    options, command = flags.parse_known_args(arguments)
+    if command and command[0].startswith("-"):
+        argparse.ArgumentParser(
+            "longmemory",
+            parents=[flags],
+            description="Serve the LongMemory API and console.",
+            epilog="`longmemory NAME ...` runs a command; `longmemory help` lists them.",
+            allow_abbrev=False,
+        ).parse_args(arguments)
+    return options, command
+
+
+def run_command(command: list[str]) -> None:
+    from longmemory.config import read_config
+
+    read_config()  # Django would hide a bad setting behind "Unknown command".
+    execute_from_command_line(["longmemory", *command])
+
+
+def run_server(*, open_browser: bool) -> None:
+    django.setup()
+    from longmemory.server import serve
+
+    serve(open_browser=open_browser)

@@ -1,0 +1,106 @@
+"""The LM_* variables, read and checked before Django starts."""
+
+import ipaddress
+import os
+import secrets
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
+
+SHORTEST_ADMIN_KEY = 24
+SECRET_FILE = "secret.key"
+
+
+@dataclass(frozen=True)
+class Config:
+    host: str
+    port: int
+    data_dir: Path
+    workers: int
+    accuracy: str
+    admin_key: str
+    allowed_hosts: list[str]
+    database_url: str
+    secret_key: str
+    anthropic_key: str
+    anthropic_model: str
+    anthropic_base_url: str
+
+    def __post_init__(self) -> None:
+        if self.accuracy not in ("standard", "high"):
+            raise ImproperlyConfigured(
+                f"LM_ACCURACY must be 'standard' or 'high', not {self.accuracy!r}."
+            )
+        if self.admin_key and len(self.admin_key) < SHORTEST_ADMIN_KEY:
+            raise ImproperlyConfigured(
+                f"LM_ADMIN_KEY is too short: use {SHORTEST_ADMIN_KEY} characters or more, "
+                "such as the output of `openssl rand -hex 32`."
+            )
+        if not self.admin_key and not is_loopback(self.host):
+            raise ImproperlyConfigured(
+                f"Local mode has no login, so it binds only to loopback, not to {self.host}. "
+                "Set LM_ADMIN_KEY to serve other machines."
+            )
+
+
+def read_config() -> Config:
+    return Config(
+        host=variable("LM_HOST", "127.0.0.1"),
+        port=whole_number("LM_PORT", 8080, highest=65535),
+        data_dir=Path(variable("LM_DATA_DIR") or user_data_path("longmemory"))
+        .expanduser()
+        .absolute(),
+        workers=whole_number("LM_WORKERS", min(os.cpu_count() or 1, 8), highest=256),
+        accuracy=variable("LM_ACCURACY", "standard"),
+        admin_key=variable("LM_ADMIN_KEY"),
+        allowed_hosts=variable("LM_ALLOWED_HOSTS").replace(",", " ").split(),
+        database_url=variable("LM_DATABASE_URL"),
+        secret_key=variable("LM_SECRET_KEY"),
+        anthropic_key=variable("LM_ANTHROPIC_KEY"),
+        anthropic_model=variable("LM_ANTHROPIC_MODEL", "claude-haiku-4-5-20251001"),
+        anthropic_base_url=variable("LM_ANTHROPIC_BASE_URL"),
+    )
+
+
+def variable(name: str, default: str = "") -> str:
+    return os.environ.get(name) or default
+
+
+def whole_number(name: str, default: int, *, highest: int) -> int:
+    text = variable(name, str(default))
+    if not (text.isdecimal() and 1 <= int(text) <= highest):
+        raise ImproperlyConfigured(f"{name} must be a number from 1 to {highest}, not {text!r}.")
+    return int(text)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def open_data_dir(config: Config) -> str:
+    """Make the data folder, private to the user, and return the secret key that goes with it."""
+    try:
+        config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return config.secret_key or kept_secret(config.data_dir / SECRET_FILE)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Can't use the data folder {config.data_dir}: {error.strerror}."
+        ) from error
+
+
+def kept_secret(path: Path) -> str:
+    if not path.exists():
+        # Linked into place whole, so that a crash or a second process never reads half a secret.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            if not path.exists():
+                path.hardlink_to(draft.name)
+    return path.read_text().strip()

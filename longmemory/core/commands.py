@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from longmemory.core.errors import DomainError
+from longmemory.core.schema import migrate
+
+
+class DataCommand(BaseCommand):
+    """A command that works on a fresh data folder too, and explains a refusal in one line."""
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            migrate()
+            return super().execute(*args, **options)
+        except DomainError as error:
+            raise CommandError(error.message) from error

@@ -1,0 +1,85 @@
+"""JSON answers, and the two shapes of an error."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import orjson
+from django.core.exceptions import SuspiciousOperation
+from django.http import Http404, HttpResponse, UnreadablePostError
+from rest_framework import exceptions
+from rest_framework.renderers import BaseRenderer
+
+from longmemory.core.bodies import field_name
+from longmemory.core.errors import DomainError, Invalid, NotFound, WrongMethod
+
+logger = logging.getLogger("longmemory")
+
+STORE_ROUTE = re.compile(r"/api/v1/|/v1/memory_stores(/|$)")
+FAULTS_NAMED = 5
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        return b"" if data is None else orjson.dumps(data)
+
+
+def as_domain_error(exception: Exception) -> DomainError:
+    match exception:
+        case DomainError():
+            return exception
+        case exceptions.ValidationError():
+            return Invalid(describe(exception.detail))
+        case exceptions.MethodNotAllowed():
+            return WrongMethod(str(exception.detail))
+        case exceptions.ParseError() | SuspiciousOperation() | UnreadablePostError():
+            return Invalid(f"The request can't be read: {exception}")
+        case Http404():
+            return NotFound("Not found.")
+    logger.error("A request failed", exc_info=exception)
+    return DomainError("The server failed. Its log has the cause under this request's id.")
+
+
+def describe(detail: Any) -> str:
+    """DRF's nested errors as one line that names each field."""
+    return " ".join(islice(faults(detail, ()), FAULTS_NAMED))
+
+
+def faults(detail: Any, path: tuple[str | int, ...]) -> Iterator[str]:
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from faults(
+                inner, path if key in ("non_field_errors", "__all__") else (*path, key)
+            )
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from faults(inner, path if isinstance(inner, str) else (*path, index))
+    else:
+        yield f"{field_name(path)}: {detail}" if path else str(detail)
+
+
+def error_response(path: str, error: DomainError) -> HttpResponse:
+    body: dict[str, Any]
+    if STORE_ROUTE.match(path):
+        code = {"error_code": error.code}
+        inner = {"type": error.type, "message": error.message, **code, "details": code}
+        body = {"type": "error", "error": inner | error.extra}
+    else:
+        body = {"error": {"code": error.code, "message": error.message} | error.extra}
+    response = HttpResponse(
+        orjson.dumps(body), "application/json", error.status, headers=error.headers
+    )
+    if error.status in (409, 501):
+        response["x-should-retry"] = "false"  # Anthropic's SDK would try twice more.
+    return response

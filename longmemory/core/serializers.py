@@ -1,0 +1,42 @@
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from rest_framework import serializers
+
+from longmemory.core.errors import Invalid
+from longmemory.core.responses import describe
+
+
+class Strict(serializers.Serializer):
+    """A request body. DRF ignores a field that it doesn't know; a typo would then lose data."""
+
+    default_error_messages = {"invalid": "Must be a JSON object.", "null": "Must be a JSON object."}
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := [n for n in data if n not in self.fields]):
+            raise serializers.ValidationError({name: ["Unknown field."] for name in unknown})
+        return super().to_internal_value(data)
+
+
+@cache
+def shared(kind: type[serializers.Serializer]) -> serializers.Serializer:
+    """One instance of a serializer for every request: copying its fields costs more than a search.
+
+    `run_validation` and `to_representation` keep no state, so this suits any serializer that
+    needs no context.
+    """
+    serializer = kind()
+    serializer.fields  # noqa: B018 - built before another thread can see it
+    return serializer
+
+
+def validated(kind: type[serializers.Serializer], data: Any) -> Any:
+    try:
+        return shared(kind).run_validation(data)
+    except serializers.ValidationError as error:
+        raise Invalid(describe(error.detail)) from None
+
+
+def represented(kind: type[serializers.Serializer], instance: Any) -> dict[str, Any]:
+    return shared(kind).to_representation(instance)

@@ -1,0 +1,45 @@
+"""Plain SQL for the hot paths, where the ORM costs ten times what the statement does."""
+
+from collections.abc import Sequence, Sized
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import connection
+
+
+def rows(statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return list(cursor.fetchall())
+
+
+def row(statement: str, parameters: Sequence[Any] = ()) -> tuple[Any, ...] | None:
+    found = rows(statement, parameters)
+    return found[0] if found else None
+
+
+def execute(statement: str, parameters: Sequence[Any] = ()) -> int:
+    """Run a statement and return how many rows it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return int(cursor.rowcount)
+
+
+def execute_many(statement: str, parameters: Sequence[Sequence[Any]]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, parameters)
+
+
+def marks(values: Sized, mark: str = "%s") -> str:
+    """Placeholders for `IN (...)` or `VALUES`."""
+    return ", ".join([mark] * len(values))
+
+
+def to_column(instant: datetime | None) -> Any:
+    """A time as a parameter, in the form that the ORM stores."""
+    return connection.ops.adapt_datetimefield_value(instant)
+
+
+def from_column(value: datetime) -> datetime:
+    """A time from a row. SQLite's are in UTC without saying so."""
+    return value if value.tzinfo else value.replace(tzinfo=UTC)

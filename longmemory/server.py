@@ -1,0 +1,84 @@
+"""Migrate, then serve under gunicorn."""
+
+import gc
+import os
+import socket
+import sys
+import threading
+import webbrowser
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connections
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+
+from longmemory.core.schema import migrate
+from longmemory.tenants.modes import enter_mode
+
+THREADS = 8
+
+
+class Server(BaseApplication):
+    def __init__(self, **options: Any) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        from longmemory.wsgi import application
+
+        get_resolver().url_patterns  # noqa: B018 - imports every view once, for all workers
+        connections.close_all()  # A connection must not cross a fork.
+        gc.freeze()  # Keeps what is loaded in pages that the workers share.
+        return application
+
+
+def serve(*, open_browser: bool) -> None:
+    config = settings.CONFIG
+    listener = listen(config.host, config.port)
+    migrate()
+    enter_mode()
+    Server(
+        bind=f"fd://{listener.detach()}",
+        workers=config.workers,
+        worker_class="gthread",
+        threads=THREADS,
+        preload_app=True,
+        loglevel="warning",
+        control_socket_disable=True,
+        limit_request_line=8190,
+        when_ready=lambda arbiter: announce(open_browser=open_browser),
+    ).run()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bind here, because gunicorn answers a port in use with five retries and a log."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0].lower()
+        raise ImproperlyConfigured(
+            f"Can't listen on {host} port {port}: {cause}. Choose another with --port or --host."
+        ) from error
+
+
+def announce(*, open_browser: bool) -> None:
+    config = settings.CONFIG
+    host = f"[{config.host.strip('[]')}]" if ":" in config.host else config.host
+    address = f"http://{host}:{config.port}"
+    mode = "keyed" if config.admin_key else "local"
+    print(f"LongMemory is running at {address} in {mode} mode", flush=True)
+    print(f"Data folder: {config.data_dir}", flush=True)
+    if open_browser and has_display():
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def has_display() -> bool:
+    return sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))

@@ -1,0 +1,18 @@
+from dataclasses import dataclass
+
+# Local mode has no keys and commands have no login, so each writes under one built-in id.
+LOCAL_KEY_ID = "apikey_" + "0" * 32
+OPERATOR_ID = "user_" + "0" * 32
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who acts, and in which tenant. The id is a key's, a task's or a person's."""
+
+    tenant_id: int
+    id: str
+    read_only: bool = False
+
+
+def operator(tenant_id: int) -> Actor:
+    return Actor(tenant_id, OPERATOR_ID)

@@ -1,0 +1,79 @@
+"""Base views that know the caller and keep them inside their tenant."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+from rest_framework.viewsets import GenericViewSet
+
+from longmemory.core.api import ApiView
+from longmemory.core.errors import Forbidden, NotFound, Unauthenticated
+from longmemory.core.ids import IdKind
+from longmemory.core.serializers import validated
+from longmemory.tenants.actors import LOCAL_KEY_ID, Actor
+from longmemory.tenants.keys import actor_for
+from longmemory.tenants.modes import is_keyed, local_tenant_id
+from longmemory.tenants.serializers import OwnerRequest
+
+
+def presented_key(request: Request) -> str:
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    bearer = token if scheme.lower() == "bearer" else ""
+    return str(request.META.get("HTTP_X_API_KEY") or bearer).strip()
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Actor]:
+        if not is_keyed():
+            return None, Actor(local_tenant_id(), LOCAL_KEY_ID)
+        if actor := actor_for(presented_key(request)):
+            return None, actor
+        raise Unauthenticated(
+            "The API key is missing, removed or not a key. "
+            "Send it in x-api-key or as Authorization: Bearer."
+        )
+
+
+class KeyMayWrite(BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if view.actor.read_only and request.method not in SAFE_METHODS and not view.post_reads:
+            raise Forbidden("This key is read-only.")
+        return True
+
+
+class TenantView(ApiView):
+    authentication_classes = [KeyAuthentication]
+    permission_classes = [KeyMayWrite]
+    post_reads = False  # True where a POST changes nothing, as in a search.
+
+    @property
+    def actor(self) -> Actor:
+        assert isinstance(self.request.auth, Actor)
+        return self.request.auth
+
+    def owner_in_query(self, kind: type[OwnerRequest] = OwnerRequest) -> Any:
+        """The owner's name in `?user_id=` or `?owner_id=`."""
+        given = self.request.query_params
+        names = {field: given[field] for field in ("user_id", "owner_id") if field in given}
+        return validated(kind, names)["user_id"]
+
+
+class TenantViewSet(TenantView, GenericViewSet):  # type: ignore[misc]
+    """Rows of the caller's tenant, found by public id. Another tenant's are not found."""
+
+    tenant_field = "tenant"
+    id_kind: IdKind
+    not_found = "Not found."
+    lookup_field = "public_id"
+    lookup_url_kwarg = "id"
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(**{self.tenant_field: self.actor.tenant_id})
+
+    def get_object(self) -> Any:
+        public_id = self.id_kind.check(self.kwargs[self.lookup_url_kwarg], self.lookup_url_kwarg)
+        for found in self.get_queryset().order_by().filter(public_id=public_id):
+            return found
+        raise NotFound(self.not_found)

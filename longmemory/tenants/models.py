@@ -1,0 +1,56 @@
+from django.db import models
+
+from longmemory.core import columns
+from longmemory.core.ids import IdKind
+
+TENANT_ID = IdKind("tenant", "tenant")
+KEY_ID = IdKind("apikey", "API key")
+
+
+class Tenant(models.Model):
+    """The trust boundary: every row belongs to one."""
+
+    public_id = columns.public_id(TENANT_ID)
+    name = columns.OrderedText(unique=True)
+    rate_rps = models.FloatField("requests a second", default=0, help_text="0 means no limit.")
+    retention_days = models.PositiveIntegerField(
+        null=True, blank=True, default=30, help_text="How long versions are kept. Empty keeps all."
+    )
+    created_at = columns.timestamp()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Access(models.TextChoices):
+    READ_WRITE = "read_write"
+    READ_ONLY = "read_only"
+
+
+class ApiKey(models.Model):
+    public_id = columns.public_id(KEY_ID)
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="keys")
+    name = models.TextField(blank=True)
+    access = models.TextField(choices=Access, default=Access.READ_WRITE)
+    digest = columns.OrderedText(unique=True, editable=False)
+    created_at = columns.timestamp()
+
+    def __str__(self) -> str:
+        return self.public_id
+
+
+class Owner(models.Model):
+    """An end user or a worker, named by the caller."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="owners", db_index=False)
+    name = columns.OrderedText()
+    created_at = columns.timestamp()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("tenant", "name", name="one_owner_a_name")]
+
+
+class KeyedMode(models.Model):
+    """A row here says that keyed mode has served this data, so local mode never may."""
+
+    since = columns.timestamp()

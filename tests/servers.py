@@ -1,0 +1,70 @@
+"""The real `longmemory` command on a loopback port."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tests.clients import LiveApi
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """`with Server(folder, LM_ADMIN_KEY=...) as server:` serves until the block ends."""
+
+    def __init__(self, data_dir, **variables):
+        self.data_dir = Path(data_dir)
+        self.log = self.data_dir.with_name(self.data_dir.name + ".log")
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.api = LiveApi(self.port)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("LM_", "DJANGO_"))}
+        ours = {"LM_DATA_DIR": str(data_dir), "LM_PORT": str(self.port), "LM_WORKERS": "2"}
+        self.environment = inherited | ours | variables
+
+    def command(self, *arguments):
+        """Run `longmemory ARGUMENTS` on this server's data, to its end."""
+        return subprocess.run(
+            [sys.executable, "-m", "longmemory", *map(str, arguments)],
+            cwd=ROOT,
+            env=self.environment,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "longmemory", "--no-browser"],
+                cwd=ROOT,
+                env=self.environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                start_new_session=True,
+            )
+        self.banner = self.process.stdout.readline() + self.process.stdout.readline()
+        assert self.url in self.banner, self.log.read_text()
+        return self
+
+    def stop(self, how=signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, how)
+        self.process.communicate(timeout=60)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        if self.process.returncode is None:
+            self.stop()
