@@ -30,16 +30,23 @@ class Content:
 
 def decode(data: bytes) -> str:
     encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=limits.FILE_BYTES
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        max_bytes=limits.FILE_BYTES,
     )["encoding"]
     if encoding is None:
-        raise UnreadableError("is damaged or of an unsupported type: it holds binary data, not text")
+        raise UnreadableError(
+            "is damaged or of an unsupported type: it holds binary data, not text"
+        )
     return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_unpacked_size(size: int) -> None:
     if size > limits.UNPACKED_BYTES:
-        raise UnreadableError(f"is too large: it unpacks to over {limits.UNPACKED_BYTES // limits.MB} MB")
+        raise UnreadableError(
+            f"is too large: it unpacks to over {limits.UNPACKED_BYTES // limits.MB} MB"
+        )
 
 
 def one_line(text: str) -> str:

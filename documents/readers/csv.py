@@ -60,7 +60,18 @@ def _find_header(rows: list[list[str]]) -> int | None:
     if not usual and max(reaches):  # the titles and notes outnumber the rows
         usual = median_high(filter(None, reaches))
     first = next(number for number, reach in enumerate(reaches) if reach >= usual)
+    if first + 1 < len(rows) and _is_banner(rows[first], rows[first + 1]):
+        first += 1
     return None if any(map(_NUMBER_BUT_NO_YEAR.fullmatch, rows[first])) else first
+
+
+def _is_banner(row: list[str], below: list[str]) -> bool:
+    """Merged cells that each span several of the column names below them."""
+    return (
+        row.count("") * 2 >= len(row) > 2
+        and all(below)
+        and not any(map(_NUMBER_BUT_NO_YEAR.fullmatch, below))
+    )
 
 
 def _labelled(names: list[str], row: list[str]) -> str:

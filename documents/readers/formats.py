@@ -63,7 +63,7 @@ def read_as(format_name: str, data: bytes) -> Reading:
     except MemoryError as error:
         raise out_of_memory() from error
     except Exception as error:  # parsers meet a broken file with errors of every type
-        raise UnreadableError(f"is damaged, or is not a {format_name.upper()} file") from error
+        raise UnreadableError("is damaged, or is not of the type that its name says") from error
     if not excerpts:
         raise UnreadableError("is empty: it holds no text")
     return Reading(excerpts, content.pages, content.pages_without_text)

@@ -10,7 +10,14 @@ import orjson
 
 from documents.readers import limits
 from documents.readers.base import UnreadableError
-from documents.readers.formats import PACKED_FORMATS, File, Reading, format_of, out_of_memory, read_as
+from documents.readers.formats import (
+    PACKED_FORMATS,
+    File,
+    Reading,
+    format_of,
+    out_of_memory,
+    read_as,
+)
 from documents.readers.sections import Excerpt
 
 _SMALL_BYTES = 256 * 1024  # text of this size is read faster than a process starts
@@ -53,7 +60,10 @@ def _run_child(format_name: str, data: bytes) -> bytes:
 def _be_child(format_name: str, memory: int) -> None:
     os.nice(10)  # searches come first
     # The second limit ends a child whose parent was killed. macOS refuses the first.
-    for kind, limit in (resource.RLIMIT_AS, memory), (resource.RLIMIT_CPU, limits.READING_SECONDS + 1):
+    for kind, limit in (
+        (resource.RLIMIT_AS, memory),
+        (resource.RLIMIT_CPU, limits.READING_SECONDS + 1),
+    ):
         with suppress(ValueError):
             resource.setrlimit(kind, (limit, limit))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the text

@@ -29,7 +29,9 @@ def read(data: bytes) -> Content:
         raise UnreadableError(f"is too large once unpacked ({error})") from error
     without_text = [number for number, text in enumerate(pages, 1) if not text.strip()]
     if len(without_text) == len(pages):
-        raise UnreadableError("has no text: its pages are scanned or empty, and a scan needs OCR first")
+        raise UnreadableError(
+            "has no text: its pages are scanned or empty, and a scan needs OCR first"
+        )
     return Content(_blocks(pages, _bookmarks(pdf)), len(pages), without_text)
 
 
@@ -53,8 +55,12 @@ def _page_text(page: PageObject) -> str:
 def _typed_text(annotation: DictionaryObject) -> str:
     if annotation.get("/Subtype") == "/FreeText":
         return _as_text(annotation.get_inherited("/Contents"))
-    if annotation.get("/Subtype") == "/Widget" and (value := _as_text(annotation.get_inherited("/V"))):
-        label = _as_text(annotation.get_inherited("/TU")) or _as_text(annotation.get_inherited("/T"))
+    if annotation.get("/Subtype") == "/Widget" and (
+        value := _as_text(annotation.get_inherited("/V"))
+    ):
+        label = _as_text(annotation.get_inherited("/TU")) or _as_text(
+            annotation.get_inherited("/T")
+        )
         return f"{label}: {value}"
     return ""
 

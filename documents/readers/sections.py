@@ -8,7 +8,8 @@ from documents.readers import limits
 from documents.readers.base import Block, UnreadableError, one_line
 from longmemory.index.passages import split
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
+# A log's colour codes, control characters, soft hyphens, byte order marks and lone surrogates.
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
 
 
 class Excerpt(NamedTuple):

@@ -27,11 +27,11 @@ def _rejoin(broken: regex.Match[str], words: set[str]) -> str:
     head, tail = broken.groups()
     if f"{head}{tail}".lower() in words:
         return f"{head}{tail}"
+    if broken[0].startswith(f"{head} "):
+        return broken[0]  # a dash between two words
     is_compound = (
         f"{head}-{tail}".lower() in words
         or (head[-1].islower() and tail[0].isupper())
         or all(len(part) > 3 and part.lower() in words for part in (head, tail))
     )
-    if broken[0][len(head)] == " " and head.lower() in words and tail.lower() in words:
-        return broken[0]  # a dash between two words
     return f"{head}-{tail}" if is_compound else f"{head}{tail}"

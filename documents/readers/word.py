@@ -63,7 +63,12 @@ def _part(package: PhysPkgReader, uri: PackURI) -> Element:
 
 
 def _parse(xml: bytes) -> Element:
-    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    try:
+        return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:  # type: ignore[attr-defined]
+            raise MemoryError from error
+        raise
 
 
 def _heading_styles(styles: Element) -> Iterator[str]:
@@ -112,4 +117,6 @@ def _tag(element: Element) -> str:
 
 
 def _attribute(element: Element | None, name: str = "val") -> str:
-    return "" if element is None else element.get(element.tag.removesuffix(_tag(element)) + name, "")
+    return (
+        "" if element is None else element.get(element.tag.removesuffix(_tag(element)) + name, "")
+    )
