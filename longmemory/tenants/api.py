@@ -60,7 +60,7 @@ class TenantView(ApiView):
         return validated(kind, names)["user_id"]
 
 
-class TenantViewSet(TenantView, GenericViewSet):  # type: ignore[misc]
+class TenantViewSet(TenantView, GenericViewSet):
     """Rows of the caller's tenant, found by public id. Another tenant's are not found."""
 
     tenant_field = "tenant"
