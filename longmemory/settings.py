@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "longmemory.core",
     "longmemory.tenants",
+    "longmemory.index",
     "stores",
     "memories",
     "longmemory.assistant",

@@ -1,0 +1,137 @@
+"""A scope's entries as arrays, in the order they happened. A change makes a new corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.index.analysis import TERM, TRAITS
+from longmemory.index.arrays import Floats, Ints, Mask, ranges, unit
+from longmemory.index.inverted import Inverted
+from longmemory.index.timeline import Entries, Timeline
+from longmemory.index.vectors import DIMENSIONS, LENGTH
+from longmemory.index.words import FORM_BITS
+
+CENTRE_PRIOR = 20  # entries' worth of pull towards zero: the mean of a few says nothing
+BLOCK_ROWS = 512  # turned into floats at a time, to stay in the processor's cache
+RARE = 3  # a word is rare if no more entries hold it
+LINKING = 15  # and it still links them if no more do
+BYTES_AN_ENTRY = DIMENSIONS + 200  # its vector, its facts and what the timeline derives
+BYTES_A_POSTING = 6
+BYTES_A_FORM = 48
+BYTES_OF_OBJECTS = 10_000
+
+
+class Row(NamedTuple):
+    """An entry as the database holds it."""
+
+    id: int
+    ref: int
+    occurred_at: float
+    expires_at: float | None
+    traits: bytes
+    terms: bytes
+    vector: bytes
+
+
+@dataclass(frozen=True)
+class Corpus:
+    entries: Entries
+    vectors: Ints
+    index: Inverted
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple]) -> "Corpus":
+        """From rows shaped like `Row`, in any order."""
+        return cls._unordered(rows)._in_time_order()
+
+    @classmethod
+    def _unordered(cls, rows: Sequence[tuple], first_row: int = 0) -> "Corpus":
+        columns = list(zip(*rows, strict=True)) or [()] * len(Row._fields)
+        ids, refs, times, expiries, traits, terms, vectors = columns
+        records = np.frombuffer(b"".join(traits), TRAITS)
+        entries = Entries(
+            id=np.array(ids, np.int64),
+            ref=np.array(refs, np.int64),
+            occurred_at=np.array(times, np.float64),
+            expires_at=np.array(expiries, np.float64),  # never is NaN
+            **{name: records[name].copy() for name in TRAITS.names or ()},
+        )
+        lengths = np.array(list(map(len, terms)), np.int64) // TERM.itemsize
+        holders = np.arange(first_row, first_row + len(rows), dtype=np.int32).repeat(lengths)
+        index = Inverted.of(np.frombuffer(b"".join(terms), TERM), holders)
+        return cls(
+            entries, np.frombuffer(b"".join(vectors), np.int8).reshape(-1, DIMENSIONS), index
+        )
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def plus(self, rows: Sequence[tuple]) -> "Corpus":
+        if not len(self):
+            return self.of(rows)
+        new = self._unordered(rows, first_row=len(self))
+        entries = Entries.joined([self.entries, new.entries])
+        vectors = np.concatenate([self.vectors, new.vectors])
+        return Corpus(entries, vectors, self.index.plus(new.index))._in_time_order()
+
+    def keeping(self, kept: Mask) -> "Corpus":
+        return self._rearranged(np.flatnonzero(kept))
+
+    def _in_time_order(self) -> "Corpus":
+        order = np.lexsort((self.entries.ref, self.entries.occurred_at))
+        return self if (order[1:] > order[:-1]).all() else self._rearranged(order)
+
+    def _rearranged(self, order: Ints) -> "Corpus":
+        index = self.index.rearranged(order, len(self))
+        return Corpus(self.entries.take(order), self.vectors.take(order, axis=0), index)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.entries)
+
+    @cached_property
+    def rare_words(self) -> Floats:
+        """How many words each entry has that hardly any other does."""
+        rare = self.index.rows[(self.index.sizes <= RARE).repeat(self.index.sizes)]
+        return np.bincount(rare, minlength=len(self)).astype(np.float32)
+
+    def shared_rare_words(self, row: int, ignored: Ints) -> Floats:
+        """How much of its rarer vocabulary each other entry shares with this one."""
+        index, words = self.index, self.entries.words
+        slots = index.starts.searchsorted(np.flatnonzero(index.rows == row), "right") - 1
+        slots = slots[index.sizes[slots] <= LINKING]
+        slots = slots[(index.forms[slots, None] & ~FORM_BITS != ignored).all(axis=1)]
+        sizes = index.sizes[slots]
+        rows = index.rows[ranges(index.starts[slots], sizes)]
+        shared = np.bincount(rows, (10 / np.maximum(sizes - 1, 1)).repeat(sizes), len(self))
+        overlap: Floats = shared / np.sqrt((words + 5) * (words[row] + 5))
+        return overlap * (self.entries.ref != self.entries.ref[row])
+
+    def cosines(self, vector: Floats) -> Floats:
+        """Measured from the corpus's mean, so that what all its entries share counts for nothing."""
+        mean, distances = self._centre
+        direction = unit(vector - mean)
+        cosines: Floats = (self._times(direction) - mean @ direction) / distances
+        return cosines
+
+    @cached_property
+    def _centre(self) -> tuple[Floats, Floats]:
+        total = self.vectors.sum(axis=0, dtype=np.int32).astype(np.float32)
+        mean = total / (LENGTH * (len(self) + CENTRE_PRIOR))
+        return mean, np.sqrt(np.maximum(1 - 2 * self._times(mean) + mean @ mean, 0.01))
+
+    def _times(self, vector: Floats) -> Floats:
+        blocks = (self.vectors[at : at + BLOCK_ROWS] for at in range(0, len(self), BLOCK_ROWS))
+        return np.concatenate([block.astype(np.float32) @ vector for block in blocks]) / LENGTH
+
+    @property
+    def nbytes(self) -> int:
+        postings = len(self.index.rows) * BYTES_A_POSTING + len(self.index.forms) * BYTES_A_FORM
+        arrays = len(self) * BYTES_AN_ENTRY + postings + self.index.lexicon.vectors.nbytes
+        return BYTES_OF_OBJECTS + arrays
+
+
+EMPTY = Corpus.of([])

@@ -1,0 +1,149 @@
+"""What a query has in common with each entry, worked out once for all the signals."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from longmemory.index.arrays import Floats, Ints, Mask, best, ranges, unit
+from longmemory.index.corpus import Corpus
+from longmemory.index.cues import Cue
+from longmemory.index.matches import Matches, Source, rarity
+from longmemory.index.query import Query
+
+MAX_KEY_WORDS = 24
+MIN_SIMILARITY = 0.25  # the cosine at which one word starts to stand in for another
+UNSEEN = 0.7  # a word that no entry holds may just be a way of asking
+WINDOW = {-1: 0.8, -2: 0.6, 1: 0.6, 2: 0.5}  # what a word is worth when a neighbour says it
+REGULAR_SHARE, REGULAR_LINES = 0.05, 3  # a speaker has at least so many of the lines
+DAMPEN_SHARE, DAMPEN_FROM = 0.2, 100
+
+
+class Evidence:
+    def __init__(self, query: Query, sources: Sequence[Source], *, dampen: bool = False) -> None:
+        self.query = query
+        self.matches = Matches(query, sources)
+        self.timeline = self.matches.timeline
+        self.entries = self.timeline.entries
+        self.holders = self.matches.census.holders[: len(query.words)]
+        self.searched = self._undampened() if dampen else np.ones(len(query.words), bool)
+
+    def asks(self, cue: Cue) -> bool:
+        return bool(self.query.cues & cue.value)
+
+    @property
+    def reported(self) -> Mask:
+        """The words that a hit may list as matched."""
+        telling = self.query.telling
+        return self.searched & telling if telling.any() else self.searched
+
+    def _undampened(self) -> Mask:
+        """All but the words that a good share of the entries hold, unless that leaves none."""
+        entries = self.matches.census.entries
+        kept = (self.holders <= DAMPEN_SHARE * entries) | (entries < DAMPEN_FROM)
+        return kept if (kept & self.query.telling).any() else np.ones_like(kept)
+
+    # Who the query is about
+
+    @cached_property
+    def named(self) -> dict[int, Mask]:
+        """The query's words that many entries start with, each with those entries."""
+        enough = max(REGULAR_LINES, REGULAR_SHARE * len(self.timeline))
+        common = np.flatnonzero((self.holders >= enough) & self.query.telling).tolist()
+        leads = {word: self.entries.lead == self.query.terms.terms[word] for word in common}
+        return {word: led for word, led in leads.items() if np.count_nonzero(led) >= enough}
+
+    @cached_property
+    def word_weights(self) -> Floats:
+        """A speaker's name says whose lines to read, and is not itself searched for."""
+        weights: Floats = self.query.weights * self.searched
+        for word, led in self.named.items():
+            weights[word] *= self.timeline.has(Cue.SPEAKER)[led].mean() < 0.5
+        return weights
+
+    # Words
+
+    @cached_property
+    def bm25(self) -> Floats:
+        return self.matches.bm25(self.word_weights)
+
+    @cached_property
+    def _worth(self) -> Floats:
+        rarities = self.matches.rarity[: len(self.holders)]
+        return self.word_weights * np.where(self.holders, rarities, UNSEEN * rarities)
+
+    @cached_property
+    def key_words(self) -> Ints:
+        """The words worth a row in the word-by-entry tables."""
+        words = best(self._worth, MAX_KEY_WORDS)
+        return words[self._worth[words] > 0]
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each key word's share of the query, by how rare it is here."""
+        return _as_shares(self._worth[self.key_words])
+
+    @cached_property
+    def topic_shares(self) -> Floats:
+        """The same, leaning towards the words that say most in English at large."""
+        lengths = np.linalg.norm(self.query.word_vectors[self.key_words], axis=1)
+        return _as_shares(self.shares * np.where(lengths, lengths, max(lengths.max(initial=0), 1)))
+
+    @cached_property
+    def exact(self) -> Floats:
+        """Word by entry: whether the entry has the word."""
+        return self.matches.presence(self.key_words, np.arange(len(self.timeline))) ** 2
+
+    @cached_property
+    def soft(self) -> Floats:
+        """Word by entry: the word itself, or else the entry's nearest word in meaning."""
+        table = self.exact.copy()
+        for corpus, first_row in zip(self.matches.corpora, self.matches.first_rows, strict=True):
+            words, rows, strengths = self._similar_words(corpus)
+            np.maximum.at(table.ravel(), words * len(self.timeline) + first_row + rows, strengths)
+        return table
+
+    def _similar_words(self, corpus: Corpus) -> tuple[Ints, Ints, Floats]:
+        index, lexicon = corpus.index, corpus.index.lexicon
+        cosines = (lexicon.vectors @ unit(self.query.word_vectors[self.key_words]).T).ravel()
+        close = np.flatnonzero(cosines > MIN_SIMILARITY)
+        similar, words = np.divmod(close, max(len(self.key_words), 1))
+        slots = lexicon.slots[similar]
+        sizes = index.sizes[slots]
+        closeness = ((cosines[close] - MIN_SIMILARITY) / (1 - MIN_SIMILARITY)) ** 0.7
+        # A common word is a poor stand-in for a rare one.
+        fit = rarity(sizes, len(corpus)) / self.matches.rarity[self.key_words][words]
+        strengths = closeness * np.minimum(fit, 1)
+        rows = index.rows[ranges(index.starts[slots], sizes)]
+        return words.repeat(sizes), rows, strengths.repeat(sizes)
+
+    @cached_property
+    def coverage(self) -> Floats:
+        return self.shares @ self.soft
+
+    @cached_property
+    def window(self) -> Floats:
+        """Word by entry: the same, counting what the neighbouring entries say."""
+        table = self.soft.copy()
+        for offset, discount in WINDOW.items():
+            np.maximum(table, discount * self.timeline.nearby(self.soft, offset), out=table)
+        return table
+
+    @cached_property
+    def window_coverage(self) -> Floats:
+        return self.topic_shares @ self.window
+
+    # Meaning
+
+    @cached_property
+    def meaning(self) -> Floats:
+        """The cosine with the query, whose vector leans towards its key words."""
+        keys = unit(self.topic_shares @ unit(self.query.word_vectors[self.key_words]))
+        vector = unit(self.query.vector + keys)
+        cosines = np.concatenate([corpus.cosines(vector) for corpus in self.matches.corpora])
+        return cosines * self.query.english
+
+
+def _as_shares(values: Floats) -> Floats:
+    shares: Floats = values / max(values.sum(), 1e-9)
+    return shares

@@ -1,0 +1,96 @@
+"""Where a query's words occur in one or more corpora, and how much each is worth there."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.index.arrays import Floats, Ints, Mask, ranges
+from longmemory.index.corpus import Corpus
+from longmemory.index.query import Query
+from longmemory.index.timeline import Timeline
+
+K1, B = 0.9, 0.4  # BM25's saturation and length normalisation
+PARTS_WEIGHT = 2.0  # of all a word's parts together, against its own term
+FOUND = 0.6  # the share of its parts that finds a word
+
+
+class Census(NamedTuple):
+    """The counts of a whole scope."""
+
+    entries: int
+    words: int
+    holders: Ints  # how many entries hold each of the query's terms
+
+
+class Source(NamedTuple):
+    """A scope to search: all its entries, or a shortlist with the census of the whole."""
+
+    corpus: Corpus
+    census: Census | None = None
+
+
+def rarity(holders: Ints | Floats, entries: int) -> Floats:
+    """BM25's inverse document frequency."""
+    return np.log((entries + 1) / (np.minimum(holders, entries) + 0.5), dtype=np.float32)
+
+
+class Matches:
+    """The query's postings, side by side: `term` occurs `count` times in `row` of the timeline."""
+
+    def __init__(self, query: Query, sources: Sequence[Source]) -> None:
+        self.query = query
+        self.corpora = [source.corpus for source in sources]
+        self.first_rows = [0, *accumulate(map(len, self.corpora[:-1]))]
+        self.timeline = Timeline.joined([corpus.timeline for corpus in self.corpora])
+        postings, censuses = zip(*map(self._look_up, sources, self.first_rows), strict=True)
+        self.term, self.row, self.count = map(np.concatenate, zip(*postings, strict=True))
+        self.census = Census(*map(sum, zip(*censuses, strict=True)))
+        self.rarity = rarity(self.census.holders, self.census.entries)
+
+    def _look_up(self, source: Source, first_row: int) -> tuple[tuple[Ints, ...], Census]:
+        corpus, index = source.corpus, source.corpus.index
+        starts, sizes = index.stretches(self.query.terms.terms)
+        places = ranges(starts, sizes)
+        terms = np.arange(len(sizes)).repeat(sizes)
+        census = source.census or Census(len(corpus), int(corpus.entries.words.sum()), sizes)
+        return (terms, index.rows[places] + first_row, index.counts[places]), census
+
+    def bm25(self, word_weights: Floats) -> Floats:
+        """About one for an entry of average length that holds every term once."""
+        terms = self.query.terms
+        worth = word_weights[terms.word] * self.rarity * terms.share
+        worth[terms.is_part] *= PARTS_WEIGHT
+        mean_words = max(self.census.words / self.census.entries, 1)
+        lengths = self.timeline.entries.words[self.row] * (K1 * B / mean_words)
+        saturated = self.count / (self.count + K1 * (1 - B) + lengths)
+        sums = np.bincount(self.row, worth[self.term] * saturated, len(self.timeline))
+        return sums.astype(np.float32) * ((K1 + 1) / max(worth.sum(), 1e-9))
+
+    def presence(self, words: Ints, rows: Ints) -> Floats:
+        """For those words and rows: one where the word is there, else the share of its parts."""
+        terms = self.query.terms
+        across = _places(words, len(self.query.words))[terms.word][self.term]
+        down = _places(rows, len(self.timeline))[self.row]
+        # What was not asked for lands in a spare row and column.
+        shape = len(words) + 1, len(rows) + 1
+        sums = np.bincount(across * shape[1] + down, terms.share[self.term], shape[0] * shape[1])
+        return np.minimum(sums.reshape(shape)[:-1, :-1], 1, dtype=np.float32)
+
+    def found(self, words: Mask, rows: Ints) -> list[list[str]]:
+        """For each row, those of the words that it holds, as they were typed."""
+        numbers = np.flatnonzero(words)
+        held = (self.presence(numbers, rows).T >= FOUND).tolist()
+        spelt = {
+            flags: self.query.as_typed(numbers[list(flags)].tolist())
+            for flags in set(map(tuple, held))
+        }
+        return [list(spelt[tuple(flags)]) for flags in held]
+
+
+def _places(chosen: Ints, count: int) -> Ints:
+    """For each number below `count`, its place among the chosen, or one past the last."""
+    places = np.full(count, len(chosen))
+    places[chosen] = np.arange(len(chosen))
+    return places

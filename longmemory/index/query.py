@@ -1,0 +1,147 @@
+"""A query as the index reads it: its words and their weights, its dates and its meaning."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from longmemory.index import cues, dates, vectors
+from longmemory.index.arrays import Floats, Ints, Mask, unit
+from longmemory.index.grammar import Grammar
+from longmemory.index.words import Found, Word, is_unspaced, locate
+
+MAX_WORDS = 256
+FOCUS_CHARS = 300  # a longer query is background around a question
+BACKGROUND = 0.5
+FRAGMENT = 0.5
+GRAMMAR = 0.3
+
+_SENTENCE = regex.compile(r"[^\p{Sentence_Terminal}\n]+\p{Sentence_Terminal}*")
+_QUESTION_MARKS = ("?", "？", "؟")
+
+
+class QueryWord(NamedTuple):
+    word: Word
+    start: int
+    end: int
+    weight: float
+    is_grammar: bool  # searched for only when the query has nothing else
+    is_telling: bool  # finding it is a match, unlike "the" or half a Chinese word
+
+
+class Terms(NamedTuple):
+    """The terms of all a query's words, side by side."""
+
+    terms: Ints
+    word: Ints  # which word each belongs to
+    share: Floats  # one for a word's own term; its parts share another one
+    is_part: Mask
+
+
+@dataclass(frozen=True)
+class Query:
+    """Analysed lazily and once, however many scopes it is put to."""
+
+    text: str
+    at: datetime
+    zone: tzinfo | None = UTC
+
+    @cached_property
+    def focus(self) -> tuple[int, int]:
+        """The span that asks: the last question or, with none, the last sentence."""
+        sentences = [found for found in _SENTENCE.finditer(self.text) if found[0].strip()]
+        questions = [found for found in sentences if found[0].endswith(_QUESTION_MARKS)]
+        return (questions or sentences)[-1].span() if sentences else (0, 0)
+
+    @cached_property
+    def words(self) -> list[QueryWord]:
+        """Each word once, in the order typed. Of too many, the weightiest."""
+        topical = [word for word in self._every_word if not word.is_grammar]
+        distinct: dict[int, QueryWord] = {}
+        for word in sorted(
+            topical or self._every_word, key=lambda word: (-word.weight, -word.start)
+        ):
+            distinct.setdefault(word.word.term, word)
+        return sorted(list(distinct.values())[:MAX_WORDS], key=lambda word: word.start)
+
+    @cached_property
+    def terms(self) -> Terms:
+        wholes = [(each.word.term, row, 1.0) for row, each in enumerate(self.words)]
+        parts = [
+            (part, row, 1 / len(each.word.parts))
+            for row, each in enumerate(self.words)
+            for part in each.word.parts
+        ]
+        table = np.array(wholes + parts, [("term", "i8"), ("word", "i8"), ("share", "f4")])
+        is_part = np.arange(len(table)) >= len(wholes)
+        return Terms(table["term"], table["word"], table["share"], is_part)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.array([each.weight for each in self.words], np.float32)
+
+    @cached_property
+    def telling(self) -> Mask:
+        return np.array([each.is_telling for each in self.words], bool)
+
+    @cached_property
+    def word_vectors(self) -> Floats:
+        return vectors.of_words(np.array([each.word.pieces for each in self.words], np.uint64))
+
+    @cached_property
+    def vector(self) -> Floats:
+        whole = vectors.of_text(vectors.pieces(self.text))
+        if len(self.text) <= FOCUS_CHARS:
+            return whole
+        focus = vectors.of_text(vectors.pieces(self.text[slice(*self.focus)]))
+        return unit(focus + self._background * whole)
+
+    @cached_property
+    def english(self) -> float:
+        """The share of it that the word vectors, which are English, can be trusted with."""
+        return sum(each.word.pieces > 0 for each in self.words) / max(len(self.words), 1)
+
+    @cached_property
+    def cues(self) -> int:
+        return cues.of_words({each.word.folded for each in self._every_word})
+
+    @cached_property
+    def periods(self) -> list[tuple[float, float]]:
+        """The times that it names, in epoch seconds."""
+        zone = self.zone or self.at.tzinfo
+        mentions = dates.mentioned(self.text, self.at.astimezone(zone).date())
+        return [days.in_zone(zone) for readings in mentions for days in readings]
+
+    def as_typed(self, rows: Iterable[int]) -> list[str]:
+        """Those words as the query spells them, with overlapping n-grams joined."""
+        spans: list[tuple[int, int]] = []
+        for _, start, end, *_ in (self.words[row] for row in rows):
+            if spans and start < spans[-1][1]:
+                start = spans.pop()[0]
+            spans.append((start, end))
+        return [self.text[start:end] for start, end in spans]
+
+    @cached_property
+    def _every_word(self) -> list[QueryWord]:
+        found = list(locate(self.text))
+        grammar = Grammar(self.text, found)
+        return [self._weighed(each, grammar) for each in found]
+
+    @cached_property
+    def _background(self) -> float:
+        """The weight of a word outside the focus. The more there are, the less each counts."""
+        return min(BACKGROUND, BACKGROUND * FOCUS_CHARS / len(self.text))
+
+    def _weighed(self, found: Found, grammar: Grammar) -> QueryWord:
+        is_function_word = grammar.holds(found)
+        is_fragment = found.is_fragment and not grammar.isolates(found)
+        weight = GRAMMAR if is_function_word else FRAGMENT if is_fragment else 1.0
+        if not self.focus[0] <= found.start < self.focus[1]:
+            weight *= self._background
+        is_telling = not (is_function_word or is_fragment)
+        is_grammar = is_function_word and not is_unspaced(found.word)
+        return QueryWord(found.word, found.start, found.end, weight, is_grammar, is_telling)

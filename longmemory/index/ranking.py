@@ -1,0 +1,173 @@
+"""Score entries, and choose the ones to answer with."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.index.arrays import Floats, Ints, Mask, best
+from longmemory.index.cues import Cue
+from longmemory.index.evidence import Evidence
+from longmemory.index.matches import FOUND, Matches
+from longmemory.index.signals import SIGNALS, named_date, named_speaker
+from longmemory.index.timeline import SITTING_GAP_SECONDS, Entries, Timeline
+
+WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
+EVEN_ODDS, SPREAD = 7.0, 2.5  # the sum that is reported as 0.5, and how fast that changes
+ABOUT_EQUAL = 2.0
+CONTENDERS = 512
+NEIGHBOURS_FROM, NEIGHBOURS_OF, NEIGHBOURS_A_SIDE = 20, 3, 2
+
+
+class Hit(NamedTuple):
+    ref: int
+    start: int  # its best passage is text[start:end]
+    end: int
+    score: float  # 0 to 1
+    matched: list[str]  # the query's words that were found, as typed
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which entries a search may answer with. Times are in epoch seconds."""
+
+    now: float
+    since: float | None = None
+    before: float | None = None
+    only: Collection[int] | None = None
+    include: Collection[int] = ()  # refs that pass, unless expired
+
+    def passes(self, entries: Entries) -> Mask:
+        passing = np.ones(len(entries), bool) if self.only is None else _among(entries, self.only)
+        if self.since is not None:
+            passing &= entries.occurred_at >= self.since
+        if self.before is not None:
+            passing &= entries.occurred_at < self.before
+        if self.include:
+            passing |= _among(entries, self.include)
+        return passing & ~(entries.expires_at <= self.now)
+
+
+def _among(entries: Entries, refs: Collection[int]) -> Mask:
+    return np.isin(entries.ref, np.fromiter(refs, np.int64, len(refs)))
+
+
+def score(evidence: Evidence, weights: Mapping[str, float] = WEIGHTS) -> Floats:
+    total = np.zeros(len(evidence.timeline), np.float32)
+    for name, weight in weights.items():
+        if (values := SIGNALS[name](evidence)) is not None:
+            total += np.float32(weight) * values
+    return total
+
+
+def notes(
+    evidence: Evidence, scores: Floats, where: Filter, *, count: int, with_neighbours: bool
+) -> list[Hit]:
+    """The best `count` texts, matching or not, and then those that the filter includes."""
+    timeline, entries = evidence.timeline, evidence.entries
+    texts = timeline.best_passages(scores)
+    scores = _newer_first(evidence, _only(scores, texts[where.passes(entries)[texts]]))
+    pinned = _among(entries, where.include) if where.include else np.zeros(len(entries), bool)
+    rows = _best_of_each(entries.digest, scores, count)
+    if with_neighbours and count >= NEIGHBOURS_FROM:
+        rows = _distinct(entries.digest, _with_neighbours(timeline, texts, scores, rows))[:count]
+    if where.include:
+        included = _best_of_each(entries.digest, np.where(pinned, scores, -np.inf), len(entries))
+        rows = _distinct(entries.digest, rows + included)
+    shown = _newest_copies(timeline, rows, scores > -np.inf, pinned)
+    relevance = 1 / (1 + np.exp((EVEN_ODDS - scores[rows]) / SPREAD))
+    return _hits(evidence.matches, shown, relevance, evidence.reported)
+
+
+def matching(matches: Matches, where: Filter, *, count: int) -> list[Hit]:
+    """The best `count` refs by BM25, of those that hold a word which says something."""
+    query, entries = matches.query, matches.timeline.entries
+    presence = matches.presence(np.flatnonzero(query.telling), np.arange(len(entries)))
+    eligible = (presence >= FOUND).any(axis=0) & where.passes(entries)
+    scores = np.where(eligible, matches.bm25(query.weights), -np.inf)
+    rows = _best_of_each(entries.ref, scores, count)
+    return _hits(matches, rows, np.tanh(scores[rows]), query.telling)
+
+
+def _only(scores: Floats, rows: Ints) -> Floats:
+    """A score of minus infinity puts every other row out of the running."""
+    kept = np.full_like(scores, -np.inf)
+    kept[rows] = scores[rows]
+    return kept
+
+
+def _newer_first(evidence: Evidence, scores: Floats) -> Floats:
+    """Entries that match alike and score about equally trade scores, so that the newer leads."""
+    rows = best(scores, CONTENDERS)
+    kinds = _kinds_of_match(evidence, rows)
+    order = np.argsort(kinds, kind="stable")
+    rows, kinds = rows[order], kinds[order]  # by kind, and in each the best first
+    leaders = scores[rows[kinds.searchsorted(kinds)]]
+    close = (kinds > 0) & (scores[rows] > leaders - ABOUT_EQUAL)
+    rows, kinds = rows[close], kinds[close]
+    by_age = np.lexsort((-rows, -evidence.entries.occurred_at[rows], kinds))
+    scores[rows[by_age]] = scores[rows]
+    return scores
+
+
+def _kinds_of_match(evidence: Evidence, rows: Ints) -> Ints:
+    """One number for the words, speaker and date that an entry matches; zero without a word."""
+    words = evidence.exact[:, rows] >= FOUND**2
+    others = named_speaker(evidence), named_date(evidence), evidence.timeline.has(Cue.ASSISTANT)
+    flags = np.vstack([words, *(each[rows] > 0.4 for each in others if each is not None)])
+    kinds: Ints = (1 << np.arange(len(flags))) @ flags
+    return kinds * words.any(axis=0)
+
+
+def _best_of_each(groups: Ints, scores: Floats, count: int) -> list[int]:
+    """The best row of each of the best groups."""
+    depth = 2 * count
+    while True:
+        top = best(scores, depth)
+        top = top[scores[top] > -np.inf]
+        rows = _distinct(groups, top.tolist())
+        if len(rows) >= count or len(top) < depth:
+            return rows[:count]
+        depth *= 4
+
+
+def _distinct(groups: Ints, rows: list[int]) -> list[int]:
+    first: dict[int, int] = {}
+    for row, group in zip(rows, groups[rows].tolist(), strict=True):
+        first.setdefault(group, row)
+    return list(first.values())
+
+
+def _with_neighbours(timeline: Timeline, texts: Ints, scores: Floats, rows: list[int]) -> list[int]:
+    """A reply often answers a question without repeating its words."""
+    times, sitting, expanded = timeline.entries.occurred_at, timeline.sitting, []
+    for row in rows[:NEIGHBOURS_OF]:
+        place = texts.searchsorted(row)
+        near = texts[max(place - NEIGHBOURS_A_SIDE, 0) : place + NEIGHBOURS_A_SIDE + 1]
+        close = (sitting[near] == sitting[row]) & (
+            abs(times[near] - times[row]) <= SITTING_GAP_SECONDS
+        )
+        expanded += [row, *near[close & (scores[near] > -np.inf)].tolist()]
+    return expanded + rows[NEIGHBOURS_OF:]
+
+
+def _newest_copies(timeline: Timeline, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
+    """Of identical texts, a pinned one speaks for all, or else the newest."""
+    entries, shown = timeline.entries, []
+    for row, digest in zip(rows, entries.digest[rows].tolist(), strict=True):
+        if digest in timeline.repeated_texts:
+            copies = timeline.same_text(row)
+            copies = copies[passing[copies]]
+            row = copies[np.lexsort((entries.occurred_at[copies], pinned[copies]))[-1]]
+        shown.append(row)
+    return shown
+
+
+def _hits(matches: Matches, rows: list[int], scores: Floats, words: Mask) -> list[Hit]:
+    entries, chosen = matches.timeline.entries, np.array(rows, np.int64)
+    columns = (column[chosen].tolist() for column in (entries.ref, entries.start, entries.end))
+    rounded = scores.astype(float).round(4).tolist()
+    return list(map(Hit, *columns, rounded, matches.found(words, chosen)))

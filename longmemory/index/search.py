@@ -1,0 +1,84 @@
+"""Reads of the index."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+
+from longmemory.index import ranking, storage
+from longmemory.index.analysis import analyse
+from longmemory.index.cache import Cache
+from longmemory.index.evidence import Evidence
+from longmemory.index.matches import Matches, Source
+from longmemory.index.query import Query
+from longmemory.index.ranking import Filter, Hit
+from longmemory.index.shortlist import Shortlist
+from longmemory.index.storage import ScopeState
+
+__all__ = ["Hit", "Query", "match", "rank", "warm_up"]
+
+cache = Cache()
+
+
+def rank(
+    query: Query,
+    scope_ids: Sequence[int],
+    *,
+    count: int,
+    high: bool = False,
+    since: datetime | None = None,
+    before: datetime | None = None,
+    only: Collection[int] | None = None,
+    include: Collection[int] = (),
+) -> list[Hit]:
+    """The best `count` notes, whether or not a word matches, then the rest of `include`.
+
+    Included refs pass every filter but expiry. High accuracy adds neighbours and dampening.
+    """
+    if not count and not include:
+        return []
+    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only, include)
+    sources = [_notes_of(scope, query, where) for scope in _filled(scope_ids)]
+    if not (sources := [source for source in sources if len(source.corpus)]):
+        return []
+    evidence = Evidence(query, sources, dampen=high)
+    return ranking.notes(
+        evidence, ranking.score(evidence), where, count=count, with_neighbours=high
+    )
+
+
+def match(
+    query: Query,
+    scope_ids: Sequence[int],
+    *,
+    count: int,
+    since: datetime | None = None,
+    before: datetime | None = None,
+    only: Collection[int] | None = None,
+) -> list[Hit]:
+    """The best `count` refs of those that share a telling word with the query."""
+    if not (count and scope_ids and query.telling.any()):
+        return []
+    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only)
+    sources = [Shortlist(query, scope, where).of_passages(count) for scope in _filled(scope_ids)]
+    if not any(len(source.corpus) for source in sources):
+        return []
+    return ranking.matching(Matches(query, sources), where, count=count)
+
+
+def warm_up() -> None:
+    """Load the word tables now: before a fork, all the workers share them."""
+    analyse("Ready")
+    Query("Ready", datetime.now(UTC)).words  # noqa: B018
+
+
+def _filled(scope_ids: Sequence[int]) -> list[ScopeState]:
+    return [scope for scope in storage.states(scope_ids) if scope.entries]
+
+
+def _notes_of(scope: ScopeState, query: Query, where: Filter) -> Source:
+    if cache.fits(scope):
+        return Source(cache.corpus(scope))
+    return Shortlist(query, scope, where).of_notes()
+
+
+def _seconds(moment: datetime | None) -> float | None:
+    return moment and moment.timestamp()

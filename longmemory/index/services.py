@@ -1,0 +1,142 @@
+"""Writes to the index. The caller holds the write transaction, and the lock on the scope's owner."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.index import storage
+from longmemory.index.analysis import TERM, TRAITS, Analysed, analyse
+from longmemory.index.corpus import Row
+from longmemory.index.models import Entry, Scope, new_key
+from longmemory.index.postings import Posting, postings
+from longmemory.index.storage import CHUNK, Rows, ScopeState
+from longmemory.index.vectors import DIMENSIONS
+from longmemory.index.words import FORM_BITS
+
+__all__ = [
+    "Analysed",
+    "Item",
+    "add",
+    "analyse",
+    "clear_scope",
+    "create_scope",
+    "drop_scope",
+    "faults",
+    "refs",
+    "remove",
+    "shrink",
+]
+
+
+class Item(NamedTuple):
+    ref: int  # the id of the caller's row
+    analysed: Analysed
+    expires_at: datetime | None = None
+
+
+def create_scope(*, tenant_id: int) -> Scope:
+    return Scope.objects.create(tenant_id=tenant_id)
+
+
+def add(scope_id: int, items: Iterable[Item]) -> None:
+    rows = [
+        Row(0, ref, analysed.occurred_at, expires_at and expires_at.timestamp(), *passage)
+        for ref, analysed, expires_at in items
+        for passage in analysed.passages
+    ]
+    for at in range(0, len(rows), CHUNK):
+        _insert(scope_id, rows[at : at + CHUNK])
+
+
+def remove(scope_id: int, refs: Collection[int]) -> None:
+    ids = storage.ids_of_refs(scope_id, refs).tolist()
+    for at in range(0, len(ids), CHUNK):
+        _delete(scope_id, ids[at : at + CHUNK])
+
+
+def shrink(scope_id: int) -> bool:
+    """Remove a chunk of entries, if any are left: a way to empty a scope in short transactions."""
+    for scope in storage.states([scope_id]):
+        if ids := storage.last_ids(scope.ids, CHUNK).tolist():
+            _delete(scope_id, ids)
+            return True
+    return False
+
+
+def drop_scope(scope_id: int) -> None:
+    while shrink(scope_id):
+        pass
+    Scope.objects.filter(pk=scope_id).delete()
+
+
+def clear_scope(scope_id: int) -> None:
+    """Empty a scope, sound or not. Postings that can't be removed are lost with the old key."""
+    if not faults(scope_id):
+        while shrink(scope_id):
+            pass
+    Entry.objects.filter(scope_id=scope_id).delete()
+    Scope.objects.filter(pk=scope_id).update(key=new_key(), entries=0, words=0, terms=0)
+
+
+def refs(scope_id: int) -> set[int]:
+    return set(Entry.objects.filter(scope_id=scope_id).values_list("ref", flat=True))
+
+
+def faults(scope_id: int) -> list[str]:
+    """How a scope's counts and postings disagree with its entries. Call it in a transaction."""
+    (scope,) = storage.states([scope_id])
+    counts, holders, serials = Counter[str](), Counter[str](), Counter[str]()
+    for rows in storage.rows_in(scope.ids):
+        if not all(map(_is_well_formed, rows)):
+            return ["has damaged entries"]
+        counts.update(_counts(rows))
+        for entry, tokens in _postings(scope, rows):
+            holders.update(tokens.split())
+            serials.update(dict.fromkeys(tokens.split(), entry - scope.ids.start))
+    expected = {(token, count, serials[token]) for token, count in holders.items()}
+    checks = {
+        "has wrong counts": counts
+        == Counter(entries=scope.entries, words=scope.words, terms=scope.terms),
+        "has postings that disagree with its entries": (
+            expected == set(postings().totals(scope.prefix, scope.ids))
+        ),
+    }
+    return [fault for fault, passed in checks.items() if not passed]
+
+
+def _insert(scope_id: int, new: Sequence[Row]) -> None:
+    scope = storage.count_change(scope_id, **_counts(new))
+    rows: Rows = [(id_, *row[1:]) for id_, row in zip(scope.ids[-len(new) :], new, strict=True)]
+    storage.insert(scope_id, rows)
+    postings().add(_postings(scope, rows))
+
+
+def _delete(scope_id: int, ids: Sequence[int]) -> None:
+    rows = storage.delete(ids)
+    scope = storage.count_change(scope_id, **{name: -n for name, n in _counts(rows).items()})
+    postings().remove(_postings(scope, rows))
+
+
+def _counts(rows: Sequence[tuple]) -> dict[str, int]:
+    traits = np.frombuffer(b"".join([traits for *_, traits, _, _ in rows]), TRAITS)
+    terms = sum(len(terms) for *_, terms, _ in rows) // TERM.itemsize
+    return {"entries": len(rows), "words": int(traits["words"].sum()), "terms": terms}
+
+
+def _postings(scope: ScopeState, rows: Rows) -> list[Posting]:
+    held = [(np.frombuffer(terms, TERM)["form"] & ~FORM_BITS).tolist() for *_, terms, _ in rows]
+    distinct = set().union(*held)
+    token = dict(zip(distinct, scope.tokens(distinct), strict=True)).__getitem__
+    return [(row[0], " ".join(map(token, terms))) for row, terms in zip(rows, held, strict=True)]
+
+
+def _is_well_formed(row: tuple) -> bool:
+    *_, traits, terms, vector = row
+    return (len(traits), len(terms) % TERM.itemsize, len(vector)) == (
+        TRAITS.itemsize,
+        0,
+        DIMENSIONS,
+    )
