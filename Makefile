@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lock bench
+.PHONY: run test test-postgres lint lock bench
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)
 
 test: .venv/dev.ready  ## Run the tests
 	$(BIN)/python -m pytest -n auto $(ARGS)
+
+test-postgres: .venv/dev.ready  ## Run the same tests on a throwaway PostgreSQL
+	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n auto $(ARGS)
 
 lint: .venv/dev.ready  ## Check style, types, layers and migrations
 	$(BIN)/ruff check

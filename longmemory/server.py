@@ -11,11 +11,10 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
-from longmemory.core.schema import migrate
+from longmemory.core.schema import disconnect, migrate
 from longmemory.tenants.modes import enter_mode
 
 THREADS = 8
@@ -34,7 +33,7 @@ class Server(BaseApplication):
         from longmemory.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018 - imports every view once, for all workers
-        connections.close_all()  # A connection must not cross a fork.
+        disconnect()  # A connection must not cross a fork.
         gc.freeze()  # Keeps what is loaded in pages that the workers share.
         return application
 

@@ -1,6 +1,6 @@
 from pathlib import Path
-from typing import Any
 
+from longmemory import databases
 from longmemory.config import open_data_dir, read_config
 
 CONFIG = read_config()
@@ -47,22 +47,12 @@ MIDDLEWARE = [
 ROOT_URLCONF = "longmemory.urls"
 WSGI_APPLICATION = "longmemory.wsgi.application"
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": CONFIG.data_dir / "longmemory.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A deferred transaction fails at once on a conflict, whatever the timeout.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "cached_statements": 512,
-            "init_command": (
-                "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-                "PRAGMA temp_store=MEMORY"
-            ),
-        },
-    }
+DATABASES = {
+    "default": (
+        databases.postgres(CONFIG.database_url)
+        if CONFIG.database_url
+        else databases.sqlite(CONFIG.data_dir)
+    )
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

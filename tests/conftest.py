@@ -9,6 +9,7 @@ from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import local_tenant_id
 from tests.clients import Api
 from tests.servers import Server
+from tests.settings import POSTGRES_URL
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -19,6 +20,13 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sqlite") and POSTGRES_URL:
+        pytest.skip("concerns SQLite's files")
+    if item.get_closest_marker("postgres") and not POSTGRES_URL:
+        pytest.skip("needs PostgreSQL: make test-postgres")
 
 
 def tenant_api(name):

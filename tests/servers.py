@@ -1,12 +1,16 @@
 """The real `longmemory` command on a loopback port."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+
+import psycopg
 
 from tests.clients import LiveApi
 
@@ -16,6 +20,15 @@ ROOT = Path(__file__).resolve().parents[1]
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@cache
+def database_for(data_dir):
+    """On PostgreSQL, each data folder goes with a database of its own."""
+    url, name = os.environ["TEST_POSTGRES_URL"], f"server_{secrets.token_hex(6)}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{url.rpartition('/')[0]}/{name}"
 
 
 class Server:
@@ -29,6 +42,8 @@ class Server:
         self.api = LiveApi(self.port)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("LM_", "DJANGO_"))}
         ours = {"LM_DATA_DIR": str(data_dir), "LM_PORT": str(self.port), "LM_WORKERS": "2"}
+        if "TEST_POSTGRES_URL" in os.environ and "LM_DATABASE_URL" not in variables:
+            ours["LM_DATABASE_URL"] = database_for(self.data_dir)
         self.environment = inherited | ours | variables
 
     def command(self, *arguments):

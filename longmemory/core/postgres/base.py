@@ -1,0 +1,50 @@
+"""Django's PostgreSQL backend, taught to keep NUL in text and to notice a restart."""
+
+import select
+from typing import Any
+
+from django.db.backends.postgresql import base
+from psycopg import Connection
+from psycopg.abc import Buffer
+from psycopg.adapt import AdaptersMap, Dumper, Loader
+
+
+class EscapingDumper(Dumper):
+    """PostgreSQL's text can't hold NUL. This escape is reversible and keeps the sort order."""
+
+    def dump(self, text: str) -> bytes:
+        return text.encode().replace(b"\x01", b"\x01\x02").replace(b"\x00", b"\x01\x01")
+
+
+class UnescapingLoader(Loader):
+    def load(self, data: Buffer) -> str:
+        text = str(data, "utf-8")
+        if "\x01" in text:
+            return text.replace("\x01\x01", "\x00").replace("\x01\x02", "\x01")
+        return text
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_connection_params(self) -> dict[str, Any]:
+        parameters: dict[str, Any] = super().get_connection_params()
+        adapters = parameters["context"] = AdaptersMap(parameters["context"])
+        adapters.register_dumper(str, EscapingDumper)
+        for column_type in "text", "varchar":
+            adapters.register_loader(column_type, UnescapingLoader)
+        return parameters
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
+        connection: Connection = super().get_new_connection(conn_params)
+        if self.pool and was_hung_up_on(connection):
+            # The rest are as dead. The pool's own check would back off for seconds between them.
+            self.pool.drain()
+            self.pool.putconn(connection)
+            connection = super().get_new_connection(conn_params)
+        return connection
+
+
+def was_hung_up_on(connection: Connection) -> bool:
+    """An idle connection has nothing to read but a goodbye, so this needs no round trip."""
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    return bool(poll.poll(0))
