@@ -1,5 +1,15 @@
 from django.urls import path
 
-from longmemory.assistant import views
+from longmemory.assistant.views.memories import MemoryViewSet
+from longmemory.assistant.views.search import SearchView
+from longmemory.assistant.views.status import HealthView
+from longmemory.core.api import Router
 
-urlpatterns = [path("healthz", views.Health.as_view())]
+router = Router()
+router.register("v1/memories", MemoryViewSet, basename="memory")
+
+urlpatterns = [
+    path("v1/search", SearchView.as_view()),
+    *router.urls,
+    path("healthz", HealthView.as_view()),
+]

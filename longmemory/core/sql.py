@@ -1,10 +1,13 @@
 """Plain SQL for the hot paths, where the ORM costs ten times what the statement does."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from datetime import UTC, datetime
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db import connection
+
+T = TypeVar("T")
 
 
 def rows(statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
@@ -43,3 +46,10 @@ def to_column(instant: datetime | None) -> Any:
 def from_column(value: datetime) -> datetime:
     """A time from a row. SQLite's are in UTC without saying so."""
     return value if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Runs short enough for one statement's parameters, or for one short transaction."""
+    remaining = iter(values)
+    while chunk := list(islice(remaining, size)):
+        yield chunk

@@ -28,3 +28,7 @@ class OwnerRequest(Strict):
         if name is None and self.owner_required:
             raise ValidationError({"user_id": "This field (or owner_id) is required."})
         return attrs
+
+
+class AnyOwner(OwnerRequest):
+    owner_required = False

@@ -1,0 +1,101 @@
+"""The memories of a search: the index ranks, and this reads the notes that it names."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import orjson
+from django.db.models import Q
+
+from longmemory.core import clock, sql
+from longmemory.index.search import Query, rank
+from memories import paths
+from memories.models import Note
+from stores.sources import Source
+
+
+def find_memories(
+    query: Query,
+    sources: Sequence[Source],
+    *,
+    count: int,
+    high: bool,
+    since: datetime | None,
+    before: datetime | None,
+    topics: Sequence[str],
+    metadata: dict[str, Any],
+) -> list[dict[str, Any]]:
+    if not sources:
+        return []
+    by_store = {source.store_id: source for source in sources}
+    hits = rank(
+        query,
+        [source.scope_id for source in sources],
+        count=count,
+        high=high,
+        since=since,
+        before=before,
+        only=labelled(list(by_store), topics, metadata) if topics or metadata else None,
+        include=pinned(list(by_store)),
+    )
+    notes = read([hit.ref for hit in hits])
+    results = []
+    for hit in hits:
+        public_id, store_id, path, occurred_at, labels, is_pinned, content = notes[hit.ref]
+        results.append(
+            {
+                "id": public_id,
+                "memory_store_id": by_store[store_id].public_id,
+                "path": by_store[store_id].mount_path + path,
+                "text": content[hit.start : hit.end],
+                "occurred_at": clock.stamp(sql.from_column(occurred_at)),
+                "topic": paths.topic_of(path),
+                "metadata": orjson.loads(labels),
+                "pinned": bool(is_pinned),
+                "relevance": {"score": hit.score, "matched": hit.matched},
+            }
+        )
+    return results
+
+
+def read(note_ids: list[int]) -> dict[int, tuple[Any, ...]]:
+    return {
+        row[0]: row[1:]
+        for some in sql.chunks(note_ids)
+        for row in sql.rows(
+            "SELECT id, public_id, store_id, path, occurred_at, metadata, pinned, content"
+            f" FROM memories_note WHERE id IN ({sql.marks(some)})",
+            some,
+        )
+    }
+
+
+def pinned(store_ids: list[int]) -> list[int]:
+    statement = f"SELECT id FROM memories_note WHERE pinned AND store_id IN ({sql.marks(store_ids)})"
+    return [note_id for (note_id,) in sql.rows(statement, store_ids)]
+
+
+def labelled(store_ids: list[int], topics: Sequence[str], metadata: dict[str, Any]) -> list[int]:
+    """The notes under any of the topics whose metadata has all of these values."""
+    notes = Note.objects.filter(under_topics(topics), store_id__in=store_ids)
+    if not metadata:
+        return list(notes.values_list("id", flat=True))
+    # The text of one pair narrows the rows cheaply; the comparison below decides.
+    key, value = next(iter(metadata.items()))
+    fragment = orjson.dumps({key: value})[1:-1] if isinstance(value, str) else orjson.dumps(key)
+    candidates = notes.filter(metadata__contains=fragment.decode()).values_list("id", "metadata")
+    return [note_id for note_id, labels in candidates if has_labels(labels, metadata)]
+
+
+def under_topics(topics: Sequence[str]) -> Q:
+    folders = (paths.inside(f"/{topic}") for topic in topics)
+    return Q(*(Q(path__gte=low, path__lt=high) for low, high in folders), _connector=Q.OR)
+
+
+def has_labels(labels: dict[str, Any], wanted: dict[str, Any]) -> bool:
+    return all(
+        key in labels
+        and labels[key] == value
+        and isinstance(labels[key], bool) == isinstance(value, bool)  # Python has True == 1.
+        for key, value in wanted.items()
+    )

@@ -1,0 +1,208 @@
+"""The one write path of notes: each change is checked, versioned and indexed at once."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypedDict, Unpack
+
+from longmemory.core import clock, sql
+from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
+from longmemory.core.transactions import writing
+from longmemory.index import services as index
+from longmemory.tenants.actors import Actor
+from memories import paths
+from memories.errors import PathConflict, PreconditionFailed
+from memories.models import VERSION_ID, Note, Operation, Version
+from stores.models import Store
+
+MAX_CONTENT_BYTES = 102_400
+
+
+class Details(TypedDict, total=False):
+    """What a memory has besides its path and text."""
+
+    occurred_at: datetime
+    expires_at: datetime | None
+    pinned: bool
+    metadata: dict[str, Any]
+
+
+@dataclass
+class Draft:
+    """A note to be. Making one analyses its text, so do that before the transaction."""
+
+    path: str
+    content: str
+    details: Details = field(default_factory=Details)
+
+    def __post_init__(self) -> None:
+        self.path = paths.clean(self.path)
+        self.sha256, self.size = measure(self.content)
+        occurred_at = self.details.get("occurred_at") or clock.now()
+        self.analysed = index.analyse(self.content, occurred_at=occurred_at)
+        self.fields: dict[str, Any] = {"occurred_at": occurred_at, **self.details}
+
+
+def measure(content: str) -> tuple[str, int]:
+    data = content.encode()
+    if len(data) > MAX_CONTENT_BYTES:
+        raise Invalid(f"A note holds at most {MAX_CONTENT_BYTES:,} UTF-8 bytes.")
+    return hashlib.sha256(data).hexdigest(), len(data)
+
+
+def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list[Note]:
+    with changing(store):
+        check_free(store, [draft.path for draft in drafts])
+        count(store, len(drafts))
+        now = clock.now()
+        notes = Note.objects.bulk_create(
+            Note(
+                store=store,
+                path=draft.path,
+                content=draft.content,
+                sha256=draft.sha256,
+                size=draft.size,
+                version_id=VERSION_ID(),
+                created_at=now,
+                updated_at=now,
+                dated="occurred_at" in draft.details,
+                **draft.fields,
+            )
+            for draft in drafts
+        )
+        record(actor, notes, Operation.CREATED, now)
+        index.add(store.scope_id, list(map(index_item, notes, drafts)))
+    return notes
+
+
+def change_note(
+    *,
+    actor: Actor,
+    note: Note,
+    path: str | None = None,
+    content: str | None = None,
+    expected_sha256: str | None = None,
+    **details: Unpack[Details],
+) -> Note:
+    """Change what is given. If that is what the note has, nothing happens, so a retry is safe."""
+    with changing(note.store):
+        note = current(note)
+        wanted = {"path": paths.clean(path)} if path is not None else {}
+        wanted |= {"content": content} if content is not None else {}
+        changes = {k: v for k, v in {**wanted, **details}.items() if getattr(note, k) != v}
+        if changes:
+            check_unchanged(note, expected_sha256)
+            apply(actor, note, changes)
+    return note
+
+
+def apply(actor: Actor, note: Note, changes: dict[str, Any]) -> None:
+    now = clock.now()
+    if "path" in changes:
+        check_free(note.store, [changes["path"]], moving=note)
+    if "content" in changes:
+        changes["sha256"], changes["size"] = measure(changes["content"])
+    if changes.keys() & {"path", "content"}:
+        changes["updated_at"] = now
+    if "occurred_at" in changes:
+        changes["dated"] = True
+    elif "content" in changes and not note.dated:
+        changes["occurred_at"] = now
+    changes["version_id"] = VERSION_ID()
+    for name, value in changes.items():
+        setattr(note, name, value)
+    note.save(update_fields=changes)
+    record(actor, [note], Operation.MODIFIED, now)
+    if changes.keys() & {"content", "occurred_at", "expires_at"}:
+        index.remove(note.store.scope_id, [note.pk])
+        index.add(note.store.scope_id, [index_item(note)])
+
+
+def delete_note(*, actor: Actor, note: Note, expected_sha256: str | None = None) -> None:
+    """Delete a note and keep its history."""
+    with changing(note.store):
+        note = current(note)
+        check_unchanged(note, expected_sha256)
+        note.version_id = VERSION_ID()
+        record(actor, [note], Operation.DELETED, clock.now())
+        index.remove(note.store.scope_id, [note.pk])
+        count(note.store, -1)
+        note.delete()
+
+
+@contextmanager
+def changing(store: Store) -> Iterator[None]:
+    """A write to a store that is, now that the lock is held, still there and not archived."""
+    with writing(store.subject):
+        state = sql.row("SELECT archived_at, note_count FROM stores_store WHERE id = %s", [store.pk])
+        if state is None:
+            raise NotFound("Memory store not found.")
+        if state[0]:
+            raise Refused("This memory store is archived and can only be read.")
+        store.note_count = state[1]
+        yield
+
+
+def current(note: Note) -> Note:
+    """The note as it is under the lock: another write may have come first."""
+    for fresh in note.store.notes.filter(pk=note.pk):
+        return fresh
+    raise NotFound("Memory not found.")
+
+
+def check_unchanged(note: Note, expected_sha256: str | None) -> None:
+    if expected_sha256 not in (None, note.sha256):
+        raise PreconditionFailed(
+            "The note's text is no longer the text that the hash names. Read the note again."
+        )
+
+
+def check_free(store: Store, wanted: Sequence[str], moving: Note | None = None) -> None:
+    ranges = sorted({bounds for path in wanted for bounds in paths.rivals(path)})
+    for some in sql.chunks(ranges):
+        # CROSS JOIN makes SQLite seek each range instead of scanning the store.
+        if clash := sql.row(
+            f"WITH wanted (low, high) AS (VALUES {sql.marks(some, '(%s, %s)')})"
+            " SELECT public_id, path FROM wanted CROSS JOIN memories_note"
+            " WHERE store_id = %s AND path >= low AND path < high AND id != %s LIMIT 1",
+            [*(bound for bounds in some for bound in bounds), store.pk, moving.pk if moving else 0],
+        ):
+            raise PathConflict(
+                f"The note at {clash[1]} is at this path, above it or inside it.",
+                conflicting_memory_id=clash[0],
+                conflicting_path=clash[1],
+            )
+
+
+def count(store: Store, change: int) -> None:
+    if store.note_count + change > store.capacity:
+        raise Conflict(
+            f"The store already holds {store.note_count:,} of its {store.capacity:,} notes. "
+            "Delete one, or change one that is there."
+        )
+    store.note_count += change
+    sql.execute("UPDATE stores_store SET note_count = %s WHERE id = %s", [store.note_count, store.pk])
+
+
+def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datetime) -> None:
+    kept = () if operation == Operation.DELETED else ("content", "sha256", "size")
+    Version.objects.bulk_create(
+        Version(
+            public_id=note.version_id,
+            store_id=note.store_id,
+            note_id=note.public_id,
+            operation=operation,
+            path=note.path,
+            created_by=actor.id,
+            created_at=now,
+            **{name: getattr(note, name) for name in kept},
+        )
+        for note in notes
+    )
+
+
+def index_item(note: Note, draft: Draft | None = None) -> index.Item:
+    analysed = draft.analysed if draft else index.analyse(note.content, occurred_at=note.occurred_at)
+    return index.Item(note.pk, analysed, note.expires_at)
