@@ -15,6 +15,7 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from longmemory.core.schema import disconnect, migrate
+from longmemory.index.search import warm_up
 from longmemory.tenants.modes import enter_mode
 
 THREADS = 8
@@ -33,6 +34,7 @@ class Server(BaseApplication):
         from longmemory.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018 - imports every view once, for all workers
+        warm_up()
         disconnect()  # A connection must not cross a fork.
         gc.freeze()  # Keeps what is loaded in pages that the workers share.
         return application

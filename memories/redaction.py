@@ -12,7 +12,7 @@ from stores.models import Store
 
 
 def forget_memory(*, actor: Actor, note_id: str, owner_name: str | None = None) -> None:
-    """Delete an owner's memory and redact its history, which is all that a replaced one has left."""
+    """Delete an owner's memory and redact its history, which a replaced one still has."""
     history = Version.objects.filter(note_id=note_id, redacted_at=None)
     owners = {"owner__name": owner_name} if owner_name else {"owner__isnull": False}
     stores = Store.objects.filter(tenant_id=actor.tenant_id, **owners)

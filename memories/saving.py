@@ -66,7 +66,7 @@ def find_repeats(store: Store, memories: Sequence[Memory]) -> dict[object, Note]
     hashes = [memory.draft.sha256 for memory in memories]
     recent = clock.now() - RETRY_WINDOW
     wanted = {memory.identity for memory in memories}
-    found = {}
+    found: dict[object, int] = {}
     for note_id, sha256, path, occurred_at, created_at in sql.rows(
         "SELECT id, sha256, path, occurred_at, created_at FROM memories_note"
         f" WHERE store_id = %s AND sha256 IN ({sql.marks(hashes)})",

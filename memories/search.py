@@ -71,7 +71,9 @@ def read(note_ids: list[int]) -> dict[int, tuple[Any, ...]]:
 
 
 def pinned(store_ids: list[int]) -> list[int]:
-    statement = f"SELECT id FROM memories_note WHERE pinned AND store_id IN ({sql.marks(store_ids)})"
+    statement = (
+        f"SELECT id FROM memories_note WHERE pinned AND store_id IN ({sql.marks(store_ids)})"
+    )
     return [note_id for (note_id,) in sql.rows(statement, store_ids)]
 
 

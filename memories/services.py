@@ -136,7 +136,9 @@ def delete_note(*, actor: Actor, note: Note, expected_sha256: str | None = None)
 def changing(store: Store) -> Iterator[None]:
     """A write to a store that is, now that the lock is held, still there and not archived."""
     with writing(store.subject):
-        state = sql.row("SELECT archived_at, note_count FROM stores_store WHERE id = %s", [store.pk])
+        state = sql.row(
+            "SELECT archived_at, note_count FROM stores_store WHERE id = %s", [store.pk]
+        )
         if state is None:
             raise NotFound("Memory store not found.")
         if state[0]:
@@ -183,7 +185,9 @@ def count(store: Store, change: int) -> None:
             "Delete one, or change one that is there."
         )
     store.note_count += change
-    sql.execute("UPDATE stores_store SET note_count = %s WHERE id = %s", [store.note_count, store.pk])
+    sql.execute(
+        "UPDATE stores_store SET note_count = %s WHERE id = %s", [store.note_count, store.pk]
+    )
 
 
 def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datetime) -> None:
@@ -204,5 +208,7 @@ def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datet
 
 
 def index_item(note: Note, draft: Draft | None = None) -> index.Item:
-    analysed = draft.analysed if draft else index.analyse(note.content, occurred_at=note.occurred_at)
+    analysed = (
+        draft.analysed if draft else index.analyse(note.content, occurred_at=note.occurred_at)
+    )
     return index.Item(note.pk, analysed, note.expires_at)

@@ -70,7 +70,9 @@ def details(given: dict[str, Any], zone: ZoneInfo | None) -> Details:
     if given.get("occurred_at"):
         found["occurred_at"] = clock.start_of(given["occurred_at"], zone)
     if "expires_at" in given:
-        found["expires_at"] = clock.end_of(given["expires_at"], zone) if given["expires_at"] else None
+        found["expires_at"] = (
+            clock.end_of(given["expires_at"], zone) if given["expires_at"] else None
+        )
     if "pinned" in given:
         found["pinned"] = given["pinned"]
     if "metadata" in given:
@@ -79,4 +81,8 @@ def details(given: dict[str, Any], zone: ZoneInfo | None) -> Details:
 
 
 def stored(saved: Saved) -> dict[str, Any]:
-    return {"path": paths.ROOT + saved.note.path, "id": saved.note.public_id, "action": saved.action}
+    return {
+        "path": paths.ROOT + saved.note.path,
+        "id": saved.note.public_id,
+        "action": saved.action,
+    }

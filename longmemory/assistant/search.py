@@ -33,7 +33,9 @@ def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
     with reading():
         job = Search(actor, request)
         preferences = job.timed(job.preferences)
-        found = {find.__name__: job.timed(find) for find in (job.memories, job.events, job.documents)}
+        found = {
+            find.__name__: job.timed(find) for find in (job.memories, job.events, job.documents)
+        }
     kept = {kind: relevant(found[kind], request.get("min_relevance", 0)) for kind in found}
     budget = request.get("token_budget", DEFAULTS[job.accuracy]["token_budget"])
     context, omitted = write_context(preferences, **kept, zone=job.zone, token_budget=budget)

@@ -9,7 +9,10 @@ def test_rules_come_first_then_preferences_notes_events_and_passages(api):
     api.post("/v1/documents", {"name": "menu.txt", "text": "Lentil soup costs 6."}).ok()
     api.save(
         {"text": "Cooks soup on Sundays", "occurred_at": "2026-07-01"},
-        preferences=[must("cuisine", "thai") | {"type": "like"}, must("diet", "vegetarian", "wife")],
+        preferences=[
+            must("cuisine", "thai") | {"type": "like"},
+            must("diet", "vegetarian", "wife"),
+        ],
         events=[{"kind": "order", "text": "Ordered soup", "occurred_at": "2026-07-02"}],
     )
     answer = api.search("soup", at="2046-07-11T20:08:00+05:30")

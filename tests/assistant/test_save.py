@@ -114,7 +114,11 @@ def test_a_date_alone_is_that_day_in_the_requests_zone(api):
 
 
 def test_the_far_ends_of_the_calendar_are_accepted(api):
-    memory = {"text": "Always", "occurred_at": "0001-01-01T00:00:00+14:00", "expires_at": "9999-12-31"}
+    memory = {
+        "text": "Always",
+        "occurred_at": "0001-01-01T00:00:00+14:00",
+        "expires_at": "9999-12-31",
+    }
     api.save(memory, timezone="Pacific/Honolulu")
     assert api.found("always last week", timezone="Pacific/Kiritimati") == ["Always"]
 

@@ -2,7 +2,12 @@
 
 import pytest
 
-OTHERS = ["Walks the dog before work", "Has two sisters", "Plays chess on Sundays", "Vitamin C daily"]
+OTHERS = [
+    "Walks the dog before work",
+    "Has two sisters",
+    "Plays chess on Sundays",
+    "Vitamin C daily",
+]
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,9 @@ class SaveRequest(OwnerRequest):
     events = fields.Many(child=EventRequest(), max_length=BATCH, default=list)
     timezone = fields.Zone(required=False, help_text="The zone of dates and of times of day.")
     reply = fields.Text(
-        required=False, allow_blank=True, help_text="Ignored, so a model's output can be sent whole."
+        required=False,
+        allow_blank=True,
+        help_text="Ignored, so a model's output can be sent whole.",
     )
 
 

@@ -34,7 +34,9 @@ class MemoryFilters(PeriodFilters):
 
 
 @extend_schema_view(
-    list=extend_schema(operation_id="list_memories", description="A user's memories, newest first."),
+    list=extend_schema(
+        operation_id="list_memories", description="A user's memories, newest first."
+    ),
     retrieve=extend_schema(operation_id="get_memory", description="Read one memory."),
 )
 class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
