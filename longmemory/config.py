@@ -23,6 +23,8 @@ class Config:
     accuracy: str
     admin_key: str
     allowed_hosts: list[str]
+    tls_proxy: bool
+    log_level: str
     database_url: str
     secret_key: str
     anthropic_key: str
@@ -30,9 +32,9 @@ class Config:
     anthropic_base_url: str
 
     def __post_init__(self) -> None:
-        if self.accuracy not in ("standard", "high"):
+        if self.tls_proxy and not self.admin_key:
             raise ImproperlyConfigured(
-                f"LM_ACCURACY must be 'standard' or 'high', not {self.accuracy!r}."
+                "Local mode refuses proxies: LM_TLS_PROXY needs LM_ADMIN_KEY."
             )
         if self.admin_key and len(self.admin_key) < SHORTEST_ADMIN_KEY:
             raise ImproperlyConfigured(
@@ -54,9 +56,11 @@ def read_config() -> Config:
         .expanduser()
         .absolute(),
         workers=whole_number("LM_WORKERS", min(os.cpu_count() or 1, 8), highest=256),
-        accuracy=variable("LM_ACCURACY", "standard"),
+        accuracy=one_of("LM_ACCURACY", "standard", "high"),
         admin_key=variable("LM_ADMIN_KEY"),
         allowed_hosts=variable("LM_ALLOWED_HOSTS").replace(",", " ").split(),
+        tls_proxy=one_of("LM_TLS_PROXY", "false", "true") == "true",
+        log_level=one_of("LM_LOG_LEVEL", "info", "warning"),
         database_url=variable("LM_DATABASE_URL"),
         secret_key=variable("LM_SECRET_KEY"),
         anthropic_key=variable("LM_ANTHROPIC_KEY"),
@@ -67,6 +71,12 @@ def read_config() -> Config:
 
 def variable(name: str, default: str = "") -> str:
     return os.environ.get(name) or default
+
+
+def one_of(name: str, default: str, other: str) -> str:
+    if (text := variable(name, default)) not in (default, other):
+        raise ImproperlyConfigured(f"{name} must be {default!r} or {other!r}, not {text!r}.")
+    return text
 
 
 def whole_number(name: str, default: int, *, highest: int) -> int:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from longmemory import databases
 from longmemory.config import open_data_dir, read_config
+from longmemory.core.logs import is_more_than_a_status
 
 CONFIG = read_config()
 SECRET_KEY = open_data_dir(CONFIG)
@@ -12,6 +13,14 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = [*LOOPBACK_HOSTS, CONFIG.host, *CONFIG.allowed_hosts]
+
+if CONFIG.tls_proxy:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Browsers' preload lists are slow to leave, so joining is for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
     "unfold",
@@ -91,8 +100,12 @@ REST_FRAMEWORK = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"discreet": {"()": "longmemory.core.logs.Discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Django's own request log quotes paths, which hold users' names.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "longmemory": {"level": CONFIG.log_level.upper()},
+        "django.request": {"level": "ERROR", "filters": [is_more_than_a_status]},
+        "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
+    },
 }

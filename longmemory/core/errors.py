@@ -49,6 +49,10 @@ class TooLarge(DomainError):
     status, code, type = 413, "request_too_large", "request_too_large"
 
 
+class RateLimited(DomainError):
+    status, code, type = 429, "rate_limited", "rate_limit_error"
+
+
 class NotConfigured(DomainError):
     status, code = 501, "not_configured"
 

@@ -1,5 +1,6 @@
 """Serializer fields that take JSON as it is: nothing trimmed, no type coerced."""
 
+import math
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -88,7 +89,7 @@ class Integer(serializers.IntegerField):
 
 class Number(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
-        if type(data) not in (int, float):
+        if type(data) not in (int, float) or not math.isfinite(data):
             self.fail("invalid")
         return float(data)
 

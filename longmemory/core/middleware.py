@@ -1,5 +1,8 @@
+import logging
 import secrets
+import time
 from collections.abc import Callable
+from http import HTTPMethod
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
@@ -9,8 +12,11 @@ from django.template.response import SimpleTemplateResponse
 from django.urls import Resolver404, resolve
 
 from longmemory.config import is_loopback
+from longmemory.core import logs
 from longmemory.core.errors import Forbidden, NotFound
 from longmemory.core.responses import error_response
+
+logger = logging.getLogger("longmemory.requests")
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -24,12 +30,26 @@ PROXY_HEADERS = (
 
 
 def identify_request(get_response: Handler) -> Handler:
+    """Give each request an id, which its answer and its lines in the log share."""
+
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        start = time.perf_counter()
+        logs.request_id.set(f"req_{secrets.token_hex(12)}")
+        logs.caller.set("-")
         response = get_response(request)
-        response["request-id"] = f"req_{secrets.token_hex(12)}"
+        response["request-id"] = logs.request_id.get()
+        log_request(request, response.status_code, time.perf_counter() - start)
         return response
 
     return middleware
+
+
+def log_request(request: HttpRequest, status: int, seconds: float) -> None:
+    # The route's pattern, since a path or a query holds users' names.
+    route = f"/{request.resolver_match.route}" if request.resolver_match else "-"
+    method = request.method if request.method in HTTPMethod.__members__ else "-"
+    level = logging.ERROR if status == 500 else logging.INFO
+    logger.log(level, "%s %s %d %.1fms %s", method, route, status, seconds * 1e3, logs.caller.get())
 
 
 def guard_origin(get_response: Handler) -> Handler:

@@ -1,20 +1,24 @@
 """Base views that know the caller and keep them inside their tenant."""
 
+from hmac import compare_digest
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 from rest_framework.viewsets import GenericViewSet
 
+from longmemory.core import logs
 from longmemory.core.api import ApiView
 from longmemory.core.errors import Forbidden, NotFound, Unauthenticated
 from longmemory.core.ids import IdKind
 from longmemory.core.serializers import validated
 from longmemory.tenants.actors import LOCAL_KEY_ID, Actor
-from longmemory.tenants.keys import actor_for
+from longmemory.tenants.keys import digest, holder_of
 from longmemory.tenants.modes import is_keyed, local_tenant_id
+from longmemory.tenants.rates import limit_rate
 from longmemory.tenants.serializers import OwnerRequest
 
 
@@ -28,12 +32,27 @@ class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
         if not is_keyed():
             return None, Actor(local_tenant_id(), LOCAL_KEY_ID)
-        if actor := actor_for(presented_key(request)):
-            return None, actor
-        raise Unauthenticated(
-            "The API key is missing, removed or not a key. "
-            "Send it in x-api-key or as Authorization: Bearer."
-        )
+        if not (holder := holder_of(presented_key(request))):
+            raise unauthenticated("The API key is missing, removed or not a key.")
+        logs.caller.set(holder.actor.id)
+        limit_rate(holder.actor.tenant_id, holder.rate_rps)
+        return None, holder.actor
+
+
+class AdminAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, None]:
+        if not is_keyed():
+            raise NotFound("Local mode has no tenants or keys. Set LM_ADMIN_KEY to use this route.")
+        if not compare_digest(digest(presented_key(request)), digest(settings.CONFIG.admin_key)):
+            raise unauthenticated("This route needs the admin key, LM_ADMIN_KEY.")
+        logs.caller.set("admin")
+        return None, None
+
+
+def unauthenticated(cause: str) -> Unauthenticated:
+    error = Unauthenticated(f"{cause} Send it in x-api-key or as Authorization: Bearer.")
+    error.headers["WWW-Authenticate"] = "Bearer"
+    return error
 
 
 class KeyMayWrite(BasePermission):
@@ -60,20 +79,30 @@ class TenantView(ApiView):
         return validated(kind, names)["user_id"]
 
 
-class TenantViewSet(TenantView, GenericViewSet):
-    """Rows of the caller's tenant, found by public id. Another tenant's are not found."""
+class RowViewSet(ApiView, GenericViewSet):
+    """Rows found by public id."""
 
-    tenant_field = "tenant"
     id_kind: IdKind
     not_found = "Not found."
     lookup_field = "public_id"
     lookup_url_kwarg = "id"
-
-    def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(**{self.tenant_field: self.actor.tenant_id})
 
     def get_object(self) -> Any:
         public_id = self.id_kind.check(self.kwargs[self.lookup_url_kwarg], self.lookup_url_kwarg)
         for found in self.get_queryset().order_by().filter(public_id=public_id):
             return found
         raise NotFound(self.not_found)
+
+
+class TenantViewSet(TenantView, RowViewSet):
+    """Rows of the caller's tenant. Another tenant's are not found."""
+
+    tenant_field = "tenant"
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(**{self.tenant_field: self.actor.tenant_id})
+
+
+class AdminViewSet(RowViewSet):
+    authentication_classes = [AdminAuthentication]
+    permission_classes = []

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from typing import NamedTuple
 
 from longmemory.core import sql
 from longmemory.core.transactions import writing
@@ -9,12 +10,22 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access, ApiKey, Tenant
 
 
+class Holder(NamedTuple):
+    actor: Actor
+    rate_rps: float
+
+
 def create_key(
     *, tenant: Tenant, name: str = "", access: str = Access.READ_WRITE
 ) -> tuple[ApiKey, str]:
     secret = f"lm_{secrets.token_urlsafe(32)}"
-    with writing():
+    with writing(tenant.subject):
         return tenant.keys.create(name=name, access=access, digest=digest(secret)), secret
+
+
+def revoke_key(*, key: ApiKey) -> None:
+    with writing():
+        ApiKey.objects.filter(pk=key.pk).delete()
 
 
 def digest(secret: str) -> str:
@@ -22,10 +33,14 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def actor_for(secret: str) -> Actor | None:
+def holder_of(secret: str) -> Holder | None:
     """Asks the database every time, so that a revocation holds at once on every worker."""
     found = sql.row(
-        "SELECT tenant_id, public_id, access FROM tenants_apikey WHERE digest = %s",
+        "SELECT t.id, k.public_id, k.access, t.rate_rps FROM tenants_apikey k"
+        " JOIN tenants_tenant t ON t.id = k.tenant_id WHERE k.digest = %s",
         [digest(secret)],
     )
-    return Actor(found[0], found[1], found[2] == Access.READ_ONLY) if found else None
+    if found is None:
+        return None
+    tenant_id, key_id, access, rate_rps = found
+    return Holder(Actor(tenant_id, key_id, access == Access.READ_ONLY), rate_rps)

@@ -21,6 +21,11 @@ class Tenant(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def subject(self) -> str:
+        """What a write to the tenant or its keys passes to `writing`."""
+        return f"tenant:{self.pk}"
+
 
 class Access(models.TextChoices):
     READ_WRITE = "read_write"

@@ -1,0 +1,50 @@
+"""Making and changing tenants. Erasing one spans every app, so `assistant.erase` does that."""
+
+from typing import TypedDict, Unpack
+
+from longmemory.core.errors import Conflict, NotFound
+from longmemory.core.transactions import writing
+from longmemory.tenants.keys import create_key
+from longmemory.tenants.models import Tenant
+
+NAMES = "tenant names"  # The subject of a write that takes a name.
+
+
+class Terms(TypedDict, total=False):
+    name: str
+    rate_rps: float
+    retention_days: int | None
+
+
+def create_tenant(**terms: Unpack[Terms]) -> Tenant:
+    with writing(NAMES):
+        check_name_free(terms["name"])
+        return Tenant.objects.create(**terms)
+
+
+def create_tenant_with_key(**terms: Unpack[Terms]) -> tuple[Tenant, str]:
+    with writing(NAMES):
+        tenant = create_tenant(**terms)
+        return tenant, create_key(tenant=tenant, name="first")[1]
+
+
+def change_tenant(*, tenant: Tenant, **terms: Unpack[Terms]) -> Tenant:
+    with writing(NAMES):
+        if terms.get("name", tenant.name) != tenant.name:
+            check_name_free(terms["name"])
+        row = Tenant.objects.filter(pk=tenant.pk)
+        row.update(**terms)
+        for changed in row:
+            return changed
+    raise NotFound("Tenant not found.")
+
+
+def check_name_free(name: str) -> None:
+    for holder in Tenant.objects.filter(name=name):
+        raise Conflict(f"name: The tenant {holder.public_id} already has this name.")
+
+
+def tenant_named(name: str) -> Tenant:
+    for tenant in Tenant.objects.filter(name=name):
+        return tenant
+    raise NotFound(f"No tenant is named {name!r}.")
