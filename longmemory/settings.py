@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "longmemory.index",
     "stores",
     "memories",
+    "documents",
     "longmemory.assistant",
 ]
 
@@ -82,6 +83,8 @@ TEMPLATES = [
         },
     }
 ]
+
+FILE_UPLOAD_HANDLERS = ["documents.uploads.NamelessUploads"]
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]

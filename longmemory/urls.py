@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
     path("", include("longmemory.assistant.urls")),
+    path("", include("documents.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("admin/", admin.site.urls),
 ]

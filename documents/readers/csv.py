@@ -52,7 +52,7 @@ def _blocks(rows: Iterator[list[str]]) -> Iterator[Block]:
 
 
 def _find_header(rows: list[list[str]]) -> int | None:
-    """The first row that reaches as far as the usual one, unless it holds data. Titles are shorter."""
+    """The first row as long as the usual one, unless it holds data. Titles are shorter."""
     if not rows:
         return None
     reaches = [max(column for column, cell in enumerate(row) if cell) for row in rows]

@@ -1,5 +1,6 @@
 """Choose a file's reader, and run it."""
 
+from codecs import BOM_UTF8
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -39,6 +40,10 @@ class File(NamedTuple):
         named = FORMATS.get(_suffix(name))
         chosen = "markdown" if named is None or named in PACKED_FORMATS else named
         return cls(name, text.encode("utf-8-sig"), chosen)  # the mark settles the encoding
+
+    @property
+    def size(self) -> int:
+        return len(self.data) - len(BOM_UTF8) * self.data.startswith(BOM_UTF8)
 
 
 class Reading(NamedTuple):

@@ -40,7 +40,7 @@ def _run_child(format_name: str, data: bytes) -> bytes:
     command = [sys.executable, "-P", "-m", __name__, format_name, str(limits.READING_MEMORY)]
     try:
         # Its warnings quote the file, so they are captured to keep them out of the log.
-        child = subprocess.run(  # noqa: S603
+        child = subprocess.run(
             command,
             input=data,
             capture_output=True,

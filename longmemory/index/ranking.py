@@ -1,7 +1,7 @@
 """Score entries, and choose the ones to answer with."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
@@ -39,6 +39,7 @@ class Filter:
     before: float | None = None
     only: Collection[int] | None = None
     include: Collection[int] = ()  # refs that pass, unless expired
+    without: Sequence[range] = ()  # refs that a shortlist leaves out
 
     def passes(self, entries: Entries) -> Mask:
         passing = np.ones(len(entries), bool) if self.only is None else _among(entries, self.only)

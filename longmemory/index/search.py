@@ -53,11 +53,12 @@ def match(
     since: datetime | None = None,
     before: datetime | None = None,
     only: Collection[int] | None = None,
+    without: Sequence[range] = (),
 ) -> list[Hit]:
     """The best `count` refs of those that share a telling word with the query."""
     if not (count and scope_ids and query.telling.any()):
         return []
-    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only)
+    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only, without=without)
     sources = [Shortlist(query, scope, where).of_passages(count) for scope in _filled(scope_ids)]
     if not any(len(source.corpus) for source in sources):
         return []

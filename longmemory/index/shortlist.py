@@ -80,7 +80,7 @@ class Shortlist:
     def _likeliest(self, count: int) -> Ints:
         """By the rarity of the terms that they hold."""
         if self._eligible is not None and len(self._eligible) <= count:
-            return self._eligible
+            return self._eligible[self._passing(self._eligible)]
         terms, sizes = self.query.terms, list(map(len, self.holding))
         if not any(sizes):
             return np.empty(0, np.int64)
@@ -99,8 +99,10 @@ class Shortlist:
         return ids[self._passing(ids)][-count:]
 
     def _passing(self, ids: Ints) -> Mask:
-        unexpired = ~np.isin(ids, self._expired)
-        return unexpired if self._eligible is None else unexpired & np.isin(ids, self._eligible)
+        shown = ~np.isin(ids, self._expired)
+        if self.where.without:
+            shown &= ~np.isin(ids, storage.ids_of_ref_ranges(self.scope.id, self.where.without))
+        return shown if self._eligible is None else shown & np.isin(ids, self._eligible)
 
     @cached_property
     def _expired(self) -> Ints:

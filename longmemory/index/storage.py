@@ -94,6 +94,12 @@ def ids_of_refs(scope_id: int, refs: Collection[int]) -> Ints:
     return _as_ids(_where_in(statement, list(refs)))
 
 
+def ids_of_ref_ranges(scope_id: int, ranges: Iterable[range]) -> Ints:
+    statement = "SELECT id FROM index_entry WHERE scope_id = %s AND ref >= %s AND ref < %s"
+    found = (sql.rows(statement, [scope_id, refs.start, refs.stop]) for refs in ranges)
+    return _as_ids([row for rows in found for row in rows])
+
+
 def ids_between(scope_id: int, since: float | None = None, before: float | None = None) -> Ints:
     statement = (
         "SELECT id FROM index_entry WHERE scope_id = %s AND occurred_at >= %s AND occurred_at < %s"

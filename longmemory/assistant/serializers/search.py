@@ -3,6 +3,7 @@ from rest_framework import serializers
 from documents.serializers import PassageResult
 from longmemory.assistant.serializers.memories import Topic
 from longmemory.core import fields
+from longmemory.index.serializers import Relevance
 from longmemory.tenants.serializers import OwnerRequest
 from preferences.events.serializers import EventResult
 from preferences.serializers import PreferenceResult, RecallOptions, Unresolved
@@ -38,11 +39,6 @@ class SearchRequest(RecallOptions, OwnerRequest):
         required=False,
         help_text="Cap on `context`. Default 2,000, or 6,000 in high accuracy.",
     )
-
-
-class Relevance(serializers.Serializer):
-    score = serializers.FloatField(min_value=0, max_value=1)
-    matched = serializers.ListField(child=serializers.CharField())
 
 
 class MemoryResult(serializers.Serializer):

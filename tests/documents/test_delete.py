@@ -1,0 +1,31 @@
+from documents.services import erase_documents
+from longmemory.tenants.actors import operator
+from longmemory.tenants.models import Owner
+from tests.documents.calls import chapters, found, nothing_is_stored, upload
+
+
+def test_a_deleted_document_leaves_nothing(api, outsider):
+    document = upload(api, "a.md", chapters("Tea", 450))
+    path = f"/v1/documents/{document['id']}"
+    assert outsider.delete(path).status == 404
+    assert api.delete(path).ok() == {"id": document["id"], "deleted": True}
+    assert api.delete(path).status == 404
+    assert nothing_is_stored()
+
+
+def test_a_knowledge_base_goes_with_its_documents(api, outsider):
+    for name in "a", "b":
+        upload(api, name, "Tea menu", knowledge_base="Menus v1.2")
+    upload(api, "c", "Tea breaks")
+    path = "/v1/knowledge_bases/Menus%20v1.2"
+    assert outsider.delete(path).status == 404
+    assert api.delete(path).ok() == {"name": "Menus v1.2", "documents": 2, "deleted": True}
+    assert api.delete(path).status == 404
+    assert found(api, "tea") == ["Tea breaks"]
+
+
+def test_erasing_takes_only_that_owners_documents(api):
+    upload(api, "a", "Tea diary", user_id="ann")
+    upload(api, "a", "Tea secrets", user_id="bob")
+    assert erase_documents(actor=operator(api.tenant.id), owner=Owner.objects.get(name="ann")) == 1
+    assert (found(api, "tea"), found(api, "tea", user_id="bob")) == ([], ["Tea secrets"])

@@ -1,0 +1,87 @@
+"""Uploads that take many transactions, and what happens between them."""
+
+import pytest
+
+from documents import indexing, removal, staging
+from documents.models import Collection, Document, Passage
+from documents.services import erase_documents
+from longmemory.core import clock
+from longmemory.core.errors import Unavailable
+from longmemory.index import services as index
+from longmemory.tenants.actors import operator
+from longmemory.tenants.models import Owner
+from tests.documents.calls import chapters, found, nothing_is_stored, upload
+
+LARGE = {"name": "a.md", "text": chapters("Otter", 60), "user_id": "ann"}
+
+
+@pytest.fixture
+def before_publishing(monkeypatch):
+    monkeypatch.setattr(removal, "BATCH", 25)
+    publish = staging._publish
+
+    def arrange(step):
+        monkeypatch.setattr(staging, "_publish", lambda staged: (step(), publish(staged))[1])
+
+    return arrange
+
+
+def fail():
+    raise Unavailable("The disk is full.")
+
+
+def test_the_old_copy_answers_until_the_new_one_is_whole(api, before_publishing):
+    old = upload(api, "a.md", "Otter and walrus, in the old and much longer words", user_id="ann")
+    seen = []
+    before_publishing(lambda: seen.extend([found(api, "otter"), api.every("/v1/documents")]))
+    api.post("/v1/documents", LARGE).ok()
+    assert seen[0] == ["Otter and walrus, in the old and much longer words"]
+    assert [document["id"] for document in seen[1]] == [old["id"]]
+    assert (found(api, "walrus"), len(found(api, "otter", documents=100))) == ([], 60)
+
+
+def test_a_failure_keeps_the_old_copy_and_nothing_else(api, before_publishing):
+    upload(api, "a.md", "Walrus", user_id="ann")
+    before_publishing(fail)
+    assert api.post("/v1/documents", LARGE).status == 503
+    assert found(api, "walrus otter") == ["Walrus"]
+    assert Passage.objects.count() == Document.with_hidden.count() == 1
+
+
+def test_an_erasure_ends_an_upload_under_way(api, before_publishing):
+    actor = operator(api.tenant.id)
+    before_publishing(lambda: erase_documents(actor=actor, owner=Owner.objects.get()))
+    assert api.post("/v1/documents", LARGE).status == 409
+    assert nothing_is_stored()
+
+
+def test_a_sweep_removes_an_upload_that_died_but_not_a_slow_one(
+    api, before_publishing, monkeypatch
+):
+    before_publishing(fail)
+    monkeypatch.setattr(staging, "_abandon", lambda documents: None)
+    api.post("/v1/documents", LARGE)
+    assert removal.sweep(now=clock.now()) == 0
+    assert removal.sweep(now=clock.now() + removal.STALLED * 2) == 1
+    assert nothing_is_stored()
+
+
+def test_a_sweep_finishes_a_deletion(api):
+    upload(api, "a", "Otter")
+    upload(api, "b", "Otter", user_id="ann")
+    removal.discard(Document.objects.filter(name="a"))
+    Owner.objects.get().delete()
+    assert (
+        found(api, "otter") == api.every("/v1/documents") == api.every("/v1/knowledge_bases") == []
+    )
+    assert removal.sweep(now=clock.now()) == 2
+    assert nothing_is_stored()
+
+
+def test_the_index_can_be_rebuilt_from_the_passages(api):
+    upload(api, "a.md", chapters("Otter", 5))
+    before, scope_id = api.search("otter 3")["documents"], Collection.objects.get().scope_id
+    index.clear_scope(scope_id)
+    assert found(api, "otter 3") == []
+    index.add(scope_id, indexing.index_items(scope_id))
+    assert api.search("otter 3")["documents"] == before
