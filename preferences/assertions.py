@@ -1,0 +1,144 @@
+"""Writing a person's assertions, and ending those that they supersede."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q
+
+from preferences.models import Assertion, AssertionQuerySet, Person
+from preferences.precedence import displaces, in_force
+from preferences.terms import FACT, RETRACTED, RULE, STATED, SUPERSEDED
+
+Result = dict[str, Any]
+
+
+def record(new: Assertion) -> Result:
+    """Store an assertion, or strengthen the one that already says the same."""
+    rivals = list(rivals_of(new))
+    twins = [rival for rival in rivals if says_the_same(rival, new)]
+    kept = next((twin for twin in twins if absorbs(twin, new, rivals)), new)
+    if kept is not new:
+        reinforce(kept, new)
+    kept.save()
+    superseded = [rival.public_id for rival in settle(kept) if rival not in twins]
+    return {
+        "action": "reinforced" if twins else "created",
+        "assertion_id": kept.public_id,
+        "superseded": superseded,
+    }
+
+
+def rivals_of(claim: Assertion) -> AssertionQuerySet:
+    """The others in its slot that it could displace or be displaced by, newest first."""
+    rivals = Assertion.objects.filter(person=claim.person_id, slot=claim.slot)
+    if not claim.replace:
+        clashing = {FACT: [FACT, RULE], RULE: [FACT]}.get(claim.polarity, [])
+        rivals = rivals.filter(
+            Q(value_digest=claim.value_digest) | Q(polarity__in=clashing) | Q(replace=True)
+        )
+    return rivals.live(claim.valid_from).exclude(pk=claim.pk).newest_first()
+
+
+def says_the_same(one: Assertion, other: Assertion) -> bool:
+    both_begun = max(one.valid_from, other.valid_from)
+    same = (one.value_digest, one.polarity) == (other.value_digest, other.polarity)
+    return same and one.is_live(both_begun) and other.is_live(both_begun)
+
+
+def precedes(one: Assertion, other: Assertion) -> bool:
+    return (one.valid_from, one.pk) < (other.valid_from, other.pk)
+
+
+def outlasts(one: Assertion, other: Assertion) -> bool:
+    return bool(other.valid_until and (not one.valid_until or one.valid_until > other.valid_until))
+
+
+def absorbs(twin: Assertion, new: Assertion, rivals: list[Assertion]) -> bool:
+    """Whether updating the twin has the effect of adding `new`, and leaves the past as it was."""
+    begun = [rival for rival in rivals if rival.valid_from <= new.valid_from]
+    if twin.is_habit or twin not in in_force(begun, new.valid_from):
+        return False
+    if twin.provenance != new.provenance:
+        return twin.provenance == STATED and not outlasts(new, twin)
+    if twin.replace and not new.replace and outlasts(new, twin):
+        return False  # What the twin covers is due to return.
+    return all(
+        precedes(rival, twin) and displaces(twin, rival)
+        for rival in begun
+        if rival != twin and displaces(new, rival)
+    )
+
+
+def reinforce(twin: Assertion, new: Assertion) -> None:
+    if outlasts(new, twin):
+        twin.valid_until = new.valid_until
+    twin.confidence = max(twin.confidence, new.confidence)
+    twin.last_seen = max(twin.last_seen, new.last_seen)
+
+
+def settle(claim: Assertion) -> list[Assertion]:
+    """Order a stored claim among its rivals by when each began. Returns those that it ends."""
+    ended = []
+    for rival in rivals_of(claim):
+        if precedes(claim, rival):
+            supersede(claim, by=rival)
+        elif supersede(rival, by=claim):
+            ended.append(rival)
+    return ended
+
+
+def supersede(earlier: Assertion, *, by: Assertion) -> bool:
+    called_off = by.ended_at is not None and by.ended_at < by.valid_from
+    lasting = not (by.valid_until or by.is_habit or called_off)
+    if ends := lasting and earlier.is_live(by.valid_from) and displaces(by, earlier):
+        earlier.ended_at, earlier.ending = by.valid_from, SUPERSEDED
+        earlier.save(update_fields=["ended_at", "ending"])
+    return ends
+
+
+def retract(selected: AssertionQuerySet, now: datetime) -> Result:
+    live = list(selected.live(now).order_by("id"))
+    selected.live(now).update(ended_at=now, ending=RETRACTED)
+    for claim in live:
+        if claim.valid_from > now:
+            reprieve(claim)
+    if not live:
+        return {"action": "not_found"}
+    return {"action": "retracted", "retracted": [claim.public_id for claim in live]}
+
+
+def reprieve(called_off: Assertion) -> None:
+    """A change that is retracted before it begins supersedes nothing."""
+    doomed = Assertion.objects.filter(
+        person=called_off.person_id,
+        slot=called_off.slot,
+        ending=SUPERSEDED,
+        ended_at=called_off.valid_from,
+    )
+    spared = list(doomed.values_list("pk", flat=True))
+    doomed.update(ended_at=None, ending="")
+    resettle(spared)
+
+
+def resettle(keys: Iterable[int]) -> None:
+    for pk in keys:
+        settle(Assertion.objects.get(pk=pk))  # Read anew: settling one may have ended the next.
+
+
+def with_twins(claim: Assertion) -> AssertionQuerySet:
+    """A claim and its repeats, which recall shows as one."""
+    twins = [rival.pk for rival in rivals_of(claim) if says_the_same(rival, claim)]
+    return Assertion.objects.filter(pk__in=[claim.pk, *twins])
+
+
+def combine(person: Person, into: Person) -> None:
+    """Move one person's assertions to another."""
+    slots = Assertion.objects.values("slot")
+    shared = Assertion.objects.filter(
+        person__in=[person, into], slot__in=slots.filter(person=person)
+    ).filter(slot__in=slots.filter(person=into))
+    competing = list(shared.values_list("pk", flat=True))
+    shared.update(replace=False)  # It was said of one half, and must not end the other's rules.
+    person.assertions.update(person=into)
+    resettle(competing)

@@ -1,0 +1,69 @@
+"""Request fields that also take what a model writes."""
+
+from typing import Any
+
+from longmemory.core import fields
+from longmemory.core.errors import Invalid
+from longmemory.core.serializers import Strict
+from preferences.contexts import DAY_NAMES, DAYS
+from preferences.words import fold
+
+LONGEST_LABEL = 200
+LONGEST_VALUE = 2000
+ANY = "any"  # What a model picks where a list of choices can't hold "".
+
+
+class Label(fields.Text):
+    """A name, a key or a value: short, and not blank."""
+
+    def __init__(self, max_length: int = LONGEST_LABEL, **options: Any) -> None:
+        super().__init__(max_length=max_length, **options)
+
+    def clean(self, text: str) -> str:
+        if "\0" in text:
+            raise Invalid("Must not hold a NUL character.")
+        if not text.strip():
+            raise Invalid("This field may not be blank.")
+        return text
+
+
+class Domain(Label):
+    def clean(self, text: str) -> str:
+        return fold(super().clean(text))
+
+
+class Keyword(fields.Choice):
+    """A choice in any letter case: providers don't promise to keep an enum's."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(fold(data) if isinstance(data, str) else data)
+
+
+class Day(Keyword):
+    def __init__(self, **options: Any) -> None:
+        super().__init__([*DAYS, ANY], **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        in_full = isinstance(data, str) and fold(data) in DAY_NAMES
+        return super().to_internal_value(fold(data)[:3] if in_full else data)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def without_blanks(value: Any) -> Any:
+    return [item for item in value if not is_blank(item)] if isinstance(value, list) else value
+
+
+class Sparse(Strict):
+    """Reads "" and null as absent, since a model's schema makes it send every field."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {
+                name: without_blanks(value)
+                for name, value in data.items()
+                if not is_blank(value) or name not in self.fields
+            }
+        return super().to_internal_value(data)

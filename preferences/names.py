@@ -1,0 +1,115 @@
+"""Finding the person that a reference such as "my wife" or "Priya" means."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Generic, Protocol, TypeVar
+
+from preferences.words import fold
+
+SELF = "self"
+EVERYONE = "*"
+SYNONYMS = {
+    **dict.fromkeys(["me", "i", "myself", "you", "user", "the user"], SELF),
+    **dict.fromkeys(["mom", "mum", "mommy", "mummy"], "mother"),
+    **dict.fromkeys(["dad", "daddy"], "father"),
+    "grandma": "grandmother",
+    "grandpa": "grandfather",
+    "neighbour": "neighbor",
+}
+# Relations that someone has one of, so that learning the name identifies the person.
+SOLE_RELATIONS = {
+    *("wife", "husband", "spouse", "partner", "girlfriend", "boyfriend", "fiancé", "fiancée"),
+    *("mother", "father", "mother-in-law", "father-in-law", "boss", "manager"),
+}
+RELATIONS = SOLE_RELATIONS | {
+    *("son", "daughter", "child", "kid", "baby", "sister", "brother", "sibling", "parent"),
+    *("grandmother", "grandfather", "grandson", "granddaughter", "aunt", "uncle", "cousin"),
+    *("niece", "nephew", "sister-in-law", "brother-in-law", "friend", "colleague", "coworker"),
+    *("roommate", "neighbor", "dog", "cat"),
+}
+
+
+class Named(Protocol):
+    @property
+    def public_id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def relation(self) -> str: ...
+    @property
+    def aliases(self) -> list[str]: ...
+
+
+Someone = TypeVar("Someone", bound=Named)
+
+
+def bare(reference: str) -> str:
+    """The reference without a leading "my"."""
+    first, *rest = reference.split(maxsplit=1) or [""]
+    return rest[0] if rest and first.lower() == "my" else reference
+
+
+def handle(reference: str) -> str:
+    """The form in which references compare."""
+    folded = fold(bare(reference))
+    return SYNONYMS.get(folded, folded)
+
+
+def introduce(reference: str) -> tuple[str, str]:
+    """The name and relation of someone known only by this reference."""
+    if handle(reference) == SELF:
+        return SELF, SELF
+    name = bare(reference)
+    return name, name if name != reference or handle(name) in RELATIONS else ""
+
+
+def is_nameless(person: Named) -> bool:
+    """Whether the person is known only by a relation."""
+    return handle(person.name) == handle(person.relation)
+
+
+def label(person: Named) -> str:
+    """What a prompt calls the person."""
+    if person.relation == SELF:
+        return "You"
+    if is_nameless(person) or not person.relation:
+        return person.name
+    return f"{person.name} ({person.relation})"
+
+
+def first_name(person: Named) -> str | None:
+    words = fold(person.name).split()
+    describes = is_nameless(person) or any(handle(word) in RELATIONS for word in words)
+    return None if describes else words[0]
+
+
+class Directory(Generic[Someone]):
+    """An owner's people by all that they answer to. A name that is merely similar is no match."""
+
+    def __init__(self, people: Iterable[Someone]) -> None:
+        self.exact: dict[str, list[Someone]] = defaultdict(list)
+        self.by_first_name: dict[str | None, list[Someone]] = defaultdict(list)
+        for person in people:
+            self.add(person)
+
+    def add(self, person: Someone) -> None:
+        texts = (person.public_id, person.name, person.relation, *person.aliases)
+        for word in set(map(handle, texts)):
+            if word != SELF or person.relation == SELF:
+                self.exact[word].append(person)
+        self.by_first_name[first_name(person)].append(person)
+
+    def answering_to(self, reference: str) -> list[Someone]:
+        return self.exact.get(handle(reference), [])
+
+    def candidates(self, reference: str) -> list[Someone]:
+        word = handle(reference)
+        return self.exact.get(word) or ([] if word == SELF else self.by_first_name.get(word, []))
+
+
+def unresolved(reference: str, candidates: Iterable[Named]) -> dict[str, object]:
+    return {"ref": reference, "candidates": [brief(person) for person in candidates]}
+
+
+def brief(person: Named) -> dict[str, str]:
+    return {"id": person.public_id, "name": person.name, "relation": person.relation}

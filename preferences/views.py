@@ -1,0 +1,133 @@
+import time
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from longmemory.core import clock, prompt
+from longmemory.core.errors import Invalid
+from longmemory.tenants.api import TenantView, TenantViewSet
+from longmemory.tenants.owners import find_owner_id
+from preferences import contexts, serializers, services
+from preferences.history import Standing
+from preferences.models import Assertion, Person
+from preferences.names import SELF
+from preferences.recall import recall
+
+OWNER_PARAMETERS = [
+    OpenApiParameter("user_id", description="Whose they are. This or `owner_id` is required."),
+    OpenApiParameter("owner_id", description="Another name for `user_id`."),
+]
+
+
+@extend_schema(tags=["preferences"])
+class Ops(TenantView):
+    @extend_schema(
+        operation_id="apply_ops", request=serializers.OpsRequest, responses=serializers.OpsResponse
+    )
+    def post(self, request: Request) -> Response:
+        """Apply up to 200 operations on people and preferences: all of them, or none."""
+        body = self.body(serializers.OpsRequest)
+        results = services.apply_ops(
+            actor=self.actor, owner_name=body["user_id"], ops=body["ops"], zone=body.get("timezone")
+        )
+        return Response({"results": results})
+
+
+@extend_schema(tags=["preferences"])
+class Recall(TenantView):
+    post_reads = True
+
+    @extend_schema(
+        operation_id="recall",
+        request=serializers.RecallRequest,
+        responses=serializers.RecallResponse,
+    )
+    def post(self, request: Request) -> Response:
+        """The preferences in force at a moment, ranked, and as a block for a prompt."""
+        started = time.perf_counter()
+        body = self.body(serializers.RecallRequest)
+        at = clock.start_of(body.get("at") or clock.now(), body.get("timezone"))
+        found = recall(
+            owner_id=find_owner_id(self.actor.tenant_id, body["user_id"]),
+            at=at,
+            persons=body.get("persons") or [SELF],
+            domains=body.get("domains"),
+            location=body.get("location"),
+            occasion=body.get("occasion"),
+            max_per_person=body["max_per_person"],
+        )
+        block, omitted = prompt.fit(
+            found.heading, found.rule_lines, found.other_lines, token_budget=body["token_budget"]
+        )
+        return Response(
+            {
+                "persons": found.persons,
+                "unresolved": found.unresolved,
+                "context_block": block,
+                "omitted": omitted,
+                "at": clock.stamp(at).replace(".000Z", "Z"),
+                "time_of_day": contexts.time_of_day(at),
+                "day": contexts.day(at),
+                "elapsed_ms": round((time.perf_counter() - started) * 1000, 2),
+            }
+        )
+
+
+class OwnerList(ListModelMixin, TenantViewSet):
+    """Lists the rows of the owner that the query names."""
+
+    tenant_field = "owner__tenant"
+
+    @cached_property
+    def owner_id(self) -> int | None:
+        return find_owner_id(self.actor.tenant_id, self.owner_in_query())
+
+
+@extend_schema_view(
+    list=extend_schema(
+        operation_id="list_people", parameters=OWNER_PARAMETERS, tags=["preferences"]
+    )
+)
+class People(OwnerList):
+    """A user's people, in the order that they became known."""
+
+    queryset = Person.objects.order_by("id")
+    serializer_class = serializers.PersonResult
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(owner__in=[self.owner_id])
+
+
+class Preferences(OwnerList):
+    queryset = Assertion.objects.none()
+    serializer_class = serializers.StoredPreference
+
+    @extend_schema(
+        operation_id="list_preferences",
+        tags=["preferences"],
+        parameters=[
+            *OWNER_PARAMETERS,
+            OpenApiParameter("history", bool, description="Also those no longer in force."),
+        ],
+    )
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """A user's preferences in every context, newest first."""
+        standing = Standing(self.owner_id, clock.now())
+        rows = standing.stored.select_related("person").order_by("-id")
+        if not self.wants_history():
+            rows = rows.live(standing.at).exclude(pk__in=standing.dormant)
+        page: Any = self.paginate_queryset(rows)
+        for claim in page:
+            claim.status = standing.status(claim)
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    def wants_history(self) -> bool:
+        answer = self.request.query_params.get("history", "false").lower()
+        if answer not in ("true", "false"):
+            raise Invalid("history: Must be true or false.")
+        return answer == "true"
