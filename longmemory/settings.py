@@ -37,6 +37,8 @@ INSTALLED_APPS = [
     "stores",
     "memories",
     "documents",
+    "preferences",
+    "preferences.events",
     "longmemory.assistant",
 ]
 

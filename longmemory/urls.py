@@ -6,6 +6,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
     path("", include("longmemory.assistant.urls")),
     path("", include("documents.urls")),
+    path("", include("preferences.urls")),
+    path("", include("preferences.events.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("admin/", admin.site.urls),
 ]

@@ -20,8 +20,6 @@ class Label(fields.Text):
         super().__init__(max_length=max_length, **options)
 
     def clean(self, text: str) -> str:
-        if "\0" in text:
-            raise Invalid("Must not hold a NUL character.")
         if not text.strip():
             raise Invalid("This field may not be blank.")
         return text

@@ -6,8 +6,9 @@ A habit is worked out afresh from the stored observations, so their order of arr
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from longmemory.core import sql
 from preferences import inference
 from preferences.models import Assertion, Observation
 from preferences.terms import INFERRED, LIKE
@@ -16,7 +17,11 @@ from preferences.words import digest
 
 def observe(observations: list[Observation]) -> None:
     Observation.objects.bulk_create(observations)
-    reconsider(observations)
+    latest = {(seen.person_id, seen.pattern): seen.pk for seen in observations}
+    alike = Observation.objects.filter(person=OuterRef("person"), pattern=OuterRef("pattern"))
+    often_enough = Exists(alike[inference.NEEDED - 1 :])
+    for keys in sql.chunks(latest.values()):
+        reconsider(Observation.objects.filter(often_enough, pk__in=keys).order_by("id"))
 
 
 def withdraw(sources: Collection[int]) -> None:

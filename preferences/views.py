@@ -87,6 +87,9 @@ class OwnerList(ListModelMixin, TenantViewSet):
     def owner_id(self) -> int | None:
         return find_owner_id(self.actor.tenant_id, self.owner_in_query())
 
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return super().filter_queryset(queryset.filter(owner__in=[self.owner_id]))
+
 
 @extend_schema_view(
     list=extend_schema(
@@ -98,9 +101,6 @@ class People(OwnerList):
 
     queryset = Person.objects.order_by("id")
     serializer_class = serializers.PersonResult
-
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(owner__in=[self.owner_id])
 
 
 class Preferences(OwnerList):

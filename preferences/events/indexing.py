@@ -1,0 +1,30 @@
+"""An owner's events in the search index."""
+
+from collections.abc import Iterator
+
+from longmemory.core import sql
+from longmemory.index import services as index
+from longmemory.tenants.models import Owner
+from preferences.events.models import Event, EventLog
+
+
+def find_scope_id(owner_id: int) -> int | None:
+    found = sql.row("SELECT scope_id FROM events_eventlog WHERE owner_id = %s", [owner_id])
+    return found[0] if found else None
+
+
+def ensure_scope_id(owner: Owner) -> int:
+    if scope_id := find_scope_id(owner.pk):
+        return scope_id
+    scope = index.create_scope(tenant_id=owner.tenant_id)
+    return EventLog.objects.create(owner=owner, scope=scope).scope_id
+
+
+def analyse(event: Event) -> index.Analysed:
+    return index.analyse(event.text, occurred_at=event.occurred_at)
+
+
+def index_items(owner_id: int) -> Iterator[index.Item]:
+    """What the owner's scope should hold."""
+    for event in Event.objects.filter(owner=owner_id).order_by("id").iterator():
+        yield index.Item(event.pk, analyse(event))

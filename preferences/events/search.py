@@ -1,0 +1,88 @@
+"""Finding an owner's events."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from longmemory.core import clock, sql
+from longmemory.index.search import Query, match
+from preferences import habits
+from preferences.events.indexing import find_scope_id
+from preferences.events.models import Event
+from preferences.models import Assertion
+
+Results = list[dict[str, Any]]
+
+EVENTS = """
+    SELECT id, public_id, external_id, kind, domain, text, payload, occurred_at
+    FROM events_event WHERE id IN ({})
+"""
+
+
+def find_events(
+    query: Query,
+    *,
+    owner_id: int,
+    count: int,
+    since: datetime | None = None,
+    before: datetime | None = None,
+    only: Collection[int] | None = None,
+) -> Results:
+    """The events whose text matches best. Every search runs this, hence the plain SQL."""
+    if not (scope_id := find_scope_id(owner_id)):
+        return []
+    hits = match(query, [scope_id], count=count, since=since, before=before, only=only)
+    events = read([hit.ref for hit in hits])
+    return [
+        events[hit.ref] | {"relevance": {"score": hit.score, "matched": hit.matched}}
+        for hit in hits
+    ]
+
+
+def search_events(
+    query: Query,
+    *,
+    owner_id: int,
+    count: int,
+    since: datetime | None,
+    before: datetime | None,
+    kind: str | None,
+    domain: str | None,
+) -> Results:
+    """The best matches that pass the filters or, for an empty query, the newest."""
+    filters = {"kind": kind, "domain": domain, "occurred_at__gte": since, "occurred_at__lt": before}
+    passing = Event.objects.filter(
+        owner=owner_id, **{lookup: value for lookup, value in filters.items() if value}
+    ).values_list("pk", flat=True)
+    if query.text.strip():
+        only = set(passing) if kind or domain else None
+        return find_events(
+            query, owner_id=owner_id, count=count, since=since, before=before, only=only
+        )
+    newest = list(passing.order_by("-occurred_at", "-id")[:count])
+    return list(map(read(newest).__getitem__, newest))
+
+
+def read(keys: list[int]) -> dict[int, dict[str, Any]]:
+    rows = sql.rows(EVENTS.format(sql.marks(keys)), keys) if keys else []
+    return {
+        pk: {
+            "id": public_id,
+            "external_id": external_id,
+            "kind": kind,
+            "domain": domain,
+            "text": text,
+            "payload": orjson.loads(payload),
+            "occurred_at": clock.stamp(sql.from_column(occurred_at)),
+        }
+        for pk, public_id, external_id, kind, domain, text, payload, occurred_at in rows
+    }
+
+
+def events_behind(preference: Assertion) -> QuerySet[Event]:
+    """The events from which a preference was inferred, newest first."""
+    sources = habits.evidence_for(preference).values("source")
+    return Event.objects.filter(pk__in=sources).order_by("-occurred_at", "-id")
