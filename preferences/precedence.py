@@ -55,7 +55,7 @@ def displaces(later: Competitor, earlier: Competitor) -> bool:
 
 
 def in_force(current: Sequence[Held], at: datetime) -> list[Held]:
-    """Of the claims valid at `at`, newest first, those that nothing covers and that haven't faded."""
+    """Of the claims valid at `at`, newest first, those neither covered nor faded."""
     by_stated: dict[tuple[int, int], set[Target]] = defaultdict(set)
     by_any: dict[tuple[int, int], set[Target]] = defaultdict(set)
     kept = []
