@@ -31,6 +31,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "longmemory.core",
     "longmemory.tenants",
     "longmemory.index",
@@ -99,7 +101,27 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "longmemory.core.pagination.KeysetPagination",
     "DEFAULT_PARSER_CLASSES": ["longmemory.core.bodies.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["longmemory.core.responses.JsonRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "longmemory.openapi.operations.Operation",
     "UNAUTHENTICATED_USER": None,
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "LongMemory",
+    "DESCRIPTION": (
+        "Save what your users say, and get everything relevant back as one block of prompt text. "
+        "Local mode takes no key. The store routes are also served under `/api/v1`."
+    ),
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "COMPONENT_SPLIT_PATCH": False,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "PREPROCESSING_HOOKS": ["longmemory.openapi.operations.without_twins"],
+    "POSTPROCESSING_HOOKS": ["longmemory.openapi.errors.add_components"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "displayOperationId": True, "validatorUrl": None},
 }
 
 LOGGING = {

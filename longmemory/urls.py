@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularSwaggerView
 
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
@@ -9,5 +10,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("preferences.urls")),
     path("", include("preferences.events.urls")),
     path("", RedirectView.as_view(url="/admin/")),
+    path("docs", SpectacularSwaggerView.as_view(url="/openapi.json", schema=None)),
     path("admin/", admin.site.urls),
 ]

@@ -1,7 +1,16 @@
 from django.urls import path
 
+from longmemory.assistant.views.openapi import OpenApiView
 from longmemory.assistant.views.status import HealthView
+from longmemory.assistant.views.tenants import KeyAdminViewSet, TenantAdminViewSet
+from longmemory.core.api import Router
+
+router = Router()
+router.register("v1/admin/tenants", TenantAdminViewSet, basename="tenant")
+router.register("v1/admin/tenants/<str:tenant_id>/keys", KeyAdminViewSet, basename="key")
 
 urlpatterns = [
+    *router.urls,
     path("healthz", HealthView.as_view()),
+    path("openapi.json", OpenApiView.as_view()),
 ]

@@ -1,5 +1,6 @@
 from typing import Any
 
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 
 from longmemory.core import fields
@@ -32,3 +33,9 @@ class OwnerRequest(Strict):
 
 class AnyOwner(OwnerRequest):
     owner_required = False
+
+
+def owner_parameters(*, required: bool = True) -> list[OpenApiParameter]:
+    """For the schema of a route that calls `owner_in_query`."""
+    meaning = "The end user or worker whose memory this is. `owner_id` is another name for it."
+    return [OpenApiParameter("user_id", str, required=required, description=meaning)]

@@ -1,0 +1,1 @@
+"""How drf-spectacular describes this API."""
