@@ -16,6 +16,7 @@ from gunicorn.app.base import BaseApplication
 
 from longmemory.core.schema import disconnect, migrate
 from longmemory.index.search import warm_up
+from longmemory.linger import discard_refused_body
 from longmemory.tenants.modes import enter_mode
 
 THREADS = 8
@@ -54,6 +55,7 @@ def serve(*, open_browser: bool) -> None:
         loglevel="warning",
         control_socket_disable=True,
         limit_request_line=8190,
+        post_request=discard_refused_body,
         when_ready=lambda arbiter: announce(open_browser=open_browser),
     ).run()
 

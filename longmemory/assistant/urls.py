@@ -1,7 +1,7 @@
 from django.urls import path
 
 from longmemory.assistant.views.openapi import OpenApiView
-from longmemory.assistant.views.status import HealthView
+from longmemory.assistant.views.status import HealthView, StatsView
 from longmemory.assistant.views.tenants import KeyAdminViewSet, TenantAdminViewSet
 from longmemory.core.api import Router
 
@@ -11,6 +11,7 @@ router.register("v1/admin/tenants/<str:tenant_id>/keys", KeyAdminViewSet, basena
 
 urlpatterns = [
     *router.urls,
+    path("v1/stats", StatsView.as_view()),
     path("healthz", HealthView.as_view()),
     path("openapi.json", OpenApiView.as_view()),
 ]

@@ -3,8 +3,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from longmemory.assistant.stats import tenant_counts
 from longmemory.core import sql
 from longmemory.core.api import ApiView
+from longmemory.tenants.api import TenantView
 
 
 class HealthView(ApiView):
@@ -16,3 +18,21 @@ class HealthView(ApiView):
         """Answers while the server can read its database. It needs no key."""
         sql.row("SELECT 1 FROM tenants_tenant LIMIT 1")
         return Response({"status": "ok"})
+
+
+class Stats(serializers.Serializer):
+    users = serializers.IntegerField()
+    memories = serializers.IntegerField(help_text="Notes in all stores.")
+    memory_stores = serializers.IntegerField()
+    people = serializers.IntegerField()
+    preferences = serializers.IntegerField(help_text="Those not retracted or superseded.")
+    events = serializers.IntegerField()
+    documents = serializers.IntegerField()
+    passages = serializers.IntegerField()
+
+
+class StatsView(TenantView):
+    @extend_schema(operation_id="stats", responses=Stats)
+    def get(self, request: Request) -> Response:
+        """Count what the tenant holds."""
+        return Response(tenant_counts(self.actor.tenant_id))
