@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgres lint lock bench
+.PHONY: run test test-postgres test-wheel lint lock bench
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)
@@ -11,6 +11,9 @@ test: .venv/dev.ready  ## Run the tests
 
 test-postgres: .venv/dev.ready  ## Run the same tests on a throwaway PostgreSQL
 	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n auto $(ARGS)
+
+test-wheel: .venv/dev.ready  ## Build the wheel, install it elsewhere and use it
+	$(BIN)/python -m tests.wheel
 
 lint: .venv/dev.ready  ## Check style, types, layers and migrations
 	$(BIN)/ruff check

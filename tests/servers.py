@@ -34,6 +34,8 @@ def database_for(data_dir):
 class Server:
     """`with Server(folder, LM_ADMIN_KEY=...) as server:` serves until the block ends."""
 
+    program, cwd = (sys.executable, "-m", "longmemory"), ROOT
+
     def __init__(self, data_dir, **variables):
         self.data_dir = Path(data_dir)
         self.log = self.data_dir.with_name(self.data_dir.name + ".log")
@@ -49,8 +51,8 @@ class Server:
     def command(self, *arguments):
         """Run `longmemory ARGUMENTS` on this server's data, to its end."""
         return subprocess.run(
-            [sys.executable, "-m", "longmemory", *map(str, arguments)],
-            cwd=ROOT,
+            [*self.program, *map(str, arguments)],
+            cwd=self.cwd,
             env=self.environment,
             capture_output=True,
             text=True,
@@ -60,8 +62,8 @@ class Server:
     def start(self):
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "longmemory", "--no-browser"],
-                cwd=ROOT,
+                [*self.program, "--no-browser"],
+                cwd=self.cwd,
                 env=self.environment,
                 stdout=subprocess.PIPE,
                 stderr=log,
