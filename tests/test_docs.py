@@ -41,7 +41,7 @@ def test_the_quickstart_answers_the_context_that_it_shows(tmp_path):
     assert all(part in context for part in ("shellfish", "wife: [RULE] diet: vegetarian", MENU))
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES[1:]), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES[1:])], ids=lambda page: page.name)
 def test_a_pages_examples_run(page, tmp_path):
     assert run_examples(page, tmp_path)
 
