@@ -10,7 +10,7 @@ from longmemory.core import sql
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
 
-BATCH = 200  # passages written or deleted in one transaction
+BATCH = 100  # passages written or deleted in one transaction
 STALLED = timedelta(minutes=2)
 
 

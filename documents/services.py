@@ -32,7 +32,8 @@ def upload_documents(
 ) -> list[Stored]:
     """Store all the files or none. Each replaces the document of its name in that place."""
     place = choose_place(knowledge_base, owner_name)
-    metadata = check_metadata(metadata or {})
+    metadata = metadata or {}
+    check_metadata(metadata)
     _check_files(files)
     drafts: list[Draft] = []
     for file in files:
@@ -79,10 +80,9 @@ def check_name(name: str) -> str:
     return name
 
 
-def check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+def check_metadata(metadata: dict[str, Any]) -> None:
     if len(orjson.dumps(metadata)) > METADATA_BYTES:
         raise Invalid(f"metadata: Must be at most {METADATA_BYTES // 1024} KB as JSON.")
-    return metadata
 
 
 def check_size(name: str, size: int) -> None:

@@ -72,17 +72,18 @@ def _pending(drafts: Sequence[Draft]) -> Iterable[Pending]:
 
 def _stage(actor: Actor, place: Place, documents: list[Document]) -> None:
     with writing(collection_subject(actor.tenant_id, *place)):
-        owner = ensure_owner(actor=actor, name=place.owner_name) if place.owner_name else None
-        collection, _ = Collection.objects.get_or_create(
-            tenant_id=actor.tenant_id,
-            name=place.knowledge_base,
-            owner=owner,
-            defaults={"scope": lambda: index.create_scope(tenant_id=actor.tenant_id)},
-        )
-        collection.owner = owner  # Spares each later step a query.
+        collection = _ensure_collection(actor, place)
         for document in documents:
             document.collection, document.written_at = collection, clock.now()
         Document.objects.bulk_create(documents)
+
+
+def _ensure_collection(actor: Actor, place: Place) -> Collection:
+    owner = ensure_owner(actor=actor, name=place.owner_name) if place.owner_name else None
+    key = {"tenant_id": actor.tenant_id, "name": place.knowledge_base, "owner": owner}
+    for collection in Collection.objects.filter(**key).select_related("owner"):
+        return collection
+    return Collection.objects.create(**key, scope=index.create_scope(tenant_id=actor.tenant_id))
 
 
 def _write(documents: list[Document], batch: list[Pending]) -> None:

@@ -8,18 +8,44 @@ from documents.readers.base import Block, Content, decode, table_row
 
 _HEADINGS = {"title", "h1", "h2", "h3", "h4", "h5", "h6"}
 _CELLS = {"td", "th"}
-_BLOCKS = _HEADINGS | {
-    *("address", "article", "aside", "blockquote", "body", "caption", "dd", "details", "div", "dl"),
-    *("dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li"),
-    *("main", "ol", "option", "p", "pre", "section", "summary", "table", "tr", "ul"),
-}
+_BLOCKS = (
+    _HEADINGS
+    | _CELLS
+    | {
+        *(
+            "address",
+            "article",
+            "aside",
+            "blockquote",
+            "body",
+            "caption",
+            "dd",
+            "details",
+            "div",
+            "dl",
+        ),
+        *(
+            "dt",
+            "fieldset",
+            "figcaption",
+            "figure",
+            "footer",
+            "form",
+            "header",
+            "hr",
+            "legend",
+            "li",
+        ),
+        *("main", "ol", "option", "p", "pre", "section", "summary", "table", "tr", "ul"),
+    }
+)
 _SKIPPED = {"script", "style", "template", "noscript", "nav", "svg", "iframe", "rt", "rp"}
 _SKIPPED_ROLES = {"navigation", "menu", "menubar", "search"}
 
 
 def read(data: bytes) -> Content:
     page = _Page()
-    parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg,arg-type]
+    parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(decode(data).encode())
     parser.close()
     return Content(page.blocks)
@@ -59,7 +85,7 @@ class _Page:
             self._in_heading = entering and tag in _HEADINGS
             self._in_row = entering and tag == "tr"
             self._in_pre = entering and tag == "pre"
-        elif tag in _CELLS and not entering:
+        elif tag in _CELLS and self._in_row and not entering:
             self._cells.append([])
         elif tag in _BLOCKS and not (self._in_row or self._in_heading or self._in_pre):
             self._end_block()

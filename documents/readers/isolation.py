@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 
 import orjson
@@ -21,6 +22,7 @@ from documents.readers.formats import (
 from documents.readers.sections import Excerpt
 
 _SMALL_BYTES = 256 * 1024  # text of this size is read faster than a process starts
+_children = threading.BoundedSemaphore(2)  # or each of a worker's threads could take its gigabyte
 
 
 def read(file: File) -> Reading:
@@ -29,7 +31,8 @@ def read(file: File) -> Reading:
         raise UnreadableError("is empty")
     if format_name not in PACKED_FORMATS and len(file.data) <= _SMALL_BYTES:
         return read_as(format_name, file.data)
-    answer = orjson.loads(_run_child(format_name, file.data))
+    with _children:
+        answer = orjson.loads(_run_child(format_name, file.data))
     if isinstance(answer, str):
         raise UnreadableError(answer)
     excerpts, pages, pages_without_text = answer
@@ -58,7 +61,6 @@ def _run_child(format_name: str, data: bytes) -> bytes:
 
 
 def _be_child(format_name: str, memory: int) -> None:
-    os.nice(10)  # searches come first
     # The second limit ends a child whose parent was killed. macOS refuses the first.
     for kind, limit in (
         (resource.RLIMIT_AS, memory),
