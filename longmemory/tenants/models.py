@@ -55,6 +55,16 @@ class Owner(models.Model):
         constraints = [models.UniqueConstraint("tenant", "name", name="one_owner_a_name")]
 
 
+class SharedBucket(models.Model):
+    """A tenant's rate limit on PostgreSQL, where several nodes draw from it."""
+
+    tenant = models.OneToOneField(
+        Tenant, models.CASCADE, primary_key=True, related_name="+", db_constraint=False
+    )
+    tokens = models.FloatField()
+    filled_at = models.FloatField()
+
+
 class KeyedMode(models.Model):
     """A row here says that keyed mode has served this data, so local mode never may."""
 
