@@ -32,8 +32,8 @@ from longmemory.index.signals import SIGNALS
 
 NAMES = list(SIGNALS)
 # Every other signal is a reason to rank higher, and may not be fitted to say the opposite.
-EITHER_WAY = {"assistant", "question", "length", "unusual_length", "later_passage"}
-EITHER_WAY |= {"crowded_window", "meaning_by_length"}
+EITHER_WAY = {"assistant", "question", "unusual_length", "later_passage"}
+EITHER_WAY |= {"meaning_by_length"}
 FIRST_GUESS = {"words_in_window": 6.0, "meaning": 4.0, "named_speaker": 2.0, "assistant": -2.0}
 HARDEST, SAMPLED = 70, 30  # of the wrong answers to a question
 SLACK = 1.5  # an answer need not come first, only near the top

@@ -1,38 +1,50 @@
 """Array types, and the NumPy idioms that the index uses more than once."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
+# NumPy's stubs lose track of dtypes in arithmetic, so these two only tell the reader.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
 Records = NDArray[np.void]
 
 
-def starts_of_runs(values: NDArray[Any]) -> Ints:
-    """Where each run of equal values begins."""
-    differs = np.ones(len(values), bool)
-    differs[1:] = values[1:] != values[:-1]
-    return np.flatnonzero(differs)
+def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """End to end, without copying a single one."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def runs(values: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The start and the length of each run of equal values."""
+    is_edge = np.ones(len(values) + 1, bool)
+    is_edge[1:-1] = values[1:] != values[:-1]
+    (edges,) = is_edge.nonzero()
+    return edges[:-1], edges[1:] - edges[:-1]
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The numbers of every range, one range after another."""
-    shifts = np.repeat(starts - lengths.cumsum() + lengths, lengths)
+    shifts: Ints = (starts - lengths.cumsum() + lengths).repeat(lengths)
     return np.arange(len(shifts)) + shifts
 
 
 def best(values: Floats, count: int) -> Ints:
     """The positions of the highest values, highest first. Among equals the later one wins."""
-    floor = np.partition(values, -count)[-count] if 0 < count < len(values) else -np.inf
-    positions = np.flatnonzero(values >= floor)
-    return positions[np.argsort(values[positions], kind="stable")[::-1][:count]]
+    if not 0 < count < len(values):
+        return values.argsort(kind="stable")[::-1][:count]
+    (positions,) = (values >= np.partition(values, -count)[-count]).nonzero()
+    return positions[values[positions].argsort(kind="stable")[::-1][:count]]
 
 
 def unit(vectors: Floats) -> Floats:
     """The vectors at length one. A zero vector stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
-    scaled: Floats = vectors / np.maximum(lengths, 1e-9)[..., None]
+    scaled: Floats = vectors * (1 / (np.sqrt(np.vecdot(vectors, vectors)) + 1e-9))[..., None]
     return scaled
+
+
+def as_shares(values: Floats) -> Floats:
+    return values / max(float(values.sum()), 1e-9)

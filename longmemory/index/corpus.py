@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from longmemory.index.analysis import TERM, TRAITS
 from longmemory.index.arrays import Floats, Ints, Mask, ranges, unit
@@ -93,10 +93,10 @@ class Corpus:
         return Timeline.of(self.entries)
 
     @cached_property
-    def rare_words(self) -> Floats:
-        """How many words each entry has that hardly any other does."""
+    def novelty(self) -> Floats:
+        """Grows with the words in each entry that hardly any other has."""
         rare = self.index.rows[(self.index.sizes <= RARE).repeat(self.index.sizes)]
-        return np.bincount(rare, minlength=len(self)).astype(np.float32)
+        return np.log1p(np.bincount(rare, minlength=len(self)), dtype=np.float32)
 
     def shared_rare_words(self, row: int, ignored: Ints) -> Floats:
         """How much of its rarer vocabulary each other entry shares with this one."""
@@ -111,7 +111,7 @@ class Corpus:
         return overlap * (self.entries.ref != self.entries.ref[row])
 
     def cosines(self, vector: Floats) -> Floats:
-        """Measured from the corpus's mean, so that what all its entries share counts for nothing."""
+        """Measured from the mean, so that what all the entries share counts for nothing."""
         mean, distances = self._centre
         direction = unit(vector - mean)
         cosines: Floats = (self._times(direction) - mean @ direction) / distances

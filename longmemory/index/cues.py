@@ -21,7 +21,7 @@ class Cue(enum.IntFlag):
 
 
 _MARKERS = {
-    Cue.FIRST_PERSON: "i my me we our",
+    Cue.FIRST_PERSON: "i my me we our 我 私",
     Cue.TIME: """yesterday today tonight tomorrow ago last next recently since week weeks weekend
         month months year years monday tuesday wednesday thursday friday saturday sunday
         january february march april june july august september october november december""",

@@ -1,20 +1,22 @@
 """What a query has in common with each entry, worked out once for all the signals."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
+from django.utils.functional import cached_property
 
-from longmemory.index.arrays import Floats, Ints, Mask, best, ranges, unit
+from longmemory.index import vectors
+from longmemory.index.arrays import Floats, Ints, Mask, as_shares, best, joined, ranges, unit
 from longmemory.index.corpus import Corpus
 from longmemory.index.cues import Cue
 from longmemory.index.matches import Matches, Source, rarity
 from longmemory.index.query import Query
+from longmemory.index.vectors import LENGTH, WORD_DIMENSIONS
 
 MAX_KEY_WORDS = 24
-MIN_SIMILARITY = 0.25  # the cosine at which one word starts to stand in for another
+MIN_SIMILARITY = 0.3  # the cosine at which one word starts to stand in for another
 UNSEEN = 0.7  # a word that no entry holds may just be a way of asking
-WINDOW = {-1: 0.8, -2: 0.6, 1: 0.6, 2: 0.5}  # what a word is worth when a neighbour says it
+BEFORE, AFTER = (0.8, 0.6), (0.6, 0.5)  # what a word is worth one and two entries away
 REGULAR_SHARE, REGULAR_LINES = 0.05, 3  # a speaker has at least so many of the lines
 DAMPEN_SHARE, DAMPEN_FROM = 0.2, 100
 
@@ -70,7 +72,12 @@ class Evidence:
     @cached_property
     def _worth(self) -> Floats:
         rarities = self.matches.rarity[: len(self.holders)]
-        return self.word_weights * np.where(self.holders, rarities, UNSEEN * rarities)
+        has_stand_ins = [bool(each.word.pieces or each.word.parts) for each in self.query.words]
+        return (
+            self.word_weights
+            * rarities
+            * np.where(self.holders, 1, UNSEEN * np.float32(has_stand_ins))
+        )
 
     @cached_property
     def key_words(self) -> Ints:
@@ -79,15 +86,15 @@ class Evidence:
         return words[self._worth[words] > 0]
 
     @cached_property
-    def shares(self) -> Floats:
-        """Each key word's share of the query, by how rare it is here."""
-        return _as_shares(self._worth[self.key_words])
+    def _key_vectors(self) -> Floats:
+        return vectors.of_words(self.query.pieces[self.key_words])
 
     @cached_property
-    def topic_shares(self) -> Floats:
-        """The same, leaning towards the words that say most in English at large."""
-        lengths = np.linalg.norm(self.query.word_vectors[self.key_words], axis=1)
-        return _as_shares(self.shares * np.where(lengths, lengths, max(lengths.max(initial=0), 1)))
+    def shares(self) -> Floats:
+        """Each key word's share of the query, by how rare it is here and how much it says."""
+        lengths = np.sqrt(np.vecdot(self._key_vectors, self._key_vectors))
+        lengths[lengths == 0] = lengths.max(initial=1)
+        return as_shares(self._worth[self.key_words] * lengths)
 
     @cached_property
     def exact(self) -> Floats:
@@ -105,7 +112,7 @@ class Evidence:
 
     def _similar_words(self, corpus: Corpus) -> tuple[Ints, Ints, Floats]:
         index, lexicon = corpus.index, corpus.index.lexicon
-        cosines = (lexicon.vectors @ unit(self.query.word_vectors[self.key_words]).T).ravel()
+        cosines = (lexicon.vectors @ unit(self._key_vectors[:, :WORD_DIMENSIONS]).T).ravel()
         close = np.flatnonzero(cosines > MIN_SIMILARITY)
         similar, words = np.divmod(close, max(len(self.key_words), 1))
         slots = lexicon.slots[similar]
@@ -125,25 +132,39 @@ class Evidence:
     def window(self) -> Floats:
         """Word by entry: the same, counting what the neighbouring entries say."""
         table = self.soft.copy()
-        for offset, discount in WINDOW.items():
-            np.maximum(table, discount * self.timeline.nearby(self.soft, offset), out=table)
+        for step, discounts in ((self.timeline.previous, BEFORE), (self.timeline.next, AFTER)):
+            moved = self.soft
+            for discount in discounts:
+                moved = step(moved)
+                np.maximum(table, discount * moved, out=table)
         return table
 
     @cached_property
     def window_coverage(self) -> Floats:
-        return self.topic_shares @ self.window
+        return self.shares @ self.window
 
     # Meaning
 
     @cached_property
     def meaning(self) -> Floats:
         """The cosine with the query, whose vector leans towards its key words."""
-        keys = unit(self.topic_shares @ unit(self.query.word_vectors[self.key_words]))
+        keys = unit(self._worth[self.key_words] @ self._key_vectors)
         vector = unit(self.query.vector + keys)
-        cosines = np.concatenate([corpus.cosines(vector) for corpus in self.matches.corpora])
+        cosines = joined([corpus.cosines(vector) for corpus in self.matches.corpora])
         return cosines * self.query.english
 
+    # Entries among themselves
 
-def _as_shares(values: Floats) -> Floats:
-    shares: Floats = values / max(values.sum(), 1e-9)
-    return shares
+    def shared_rare_words(self, row: int) -> Floats:
+        """How much each entry has of this one's rarer words, apart from the query's."""
+        shared, terms = np.zeros(len(self.timeline), np.float32), self.query.terms.terms
+        for corpus, first in zip(self.matches.corpora, self.matches.first_rows, strict=True):
+            if first <= row < first + len(corpus):
+                shared[first : first + len(corpus)] = corpus.shared_rare_words(row - first, terms)
+        return shared
+
+    def likeness(self, rows: Ints, others: Ints) -> Floats:
+        """The cosine between each row's text and its counterpart's."""
+        table = joined([corpus.vectors for corpus in self.matches.corpora])
+        products: Floats = np.einsum("ij,ij->i", table[rows], table[others], dtype=np.float32)
+        return products / LENGTH**2

@@ -1,13 +1,14 @@
 """Which entries hold each word, and which words mean much the same, as arrays in memory."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from longmemory.index import vectors
-from longmemory.index.arrays import Floats, Ints, Records, best, starts_of_runs, unit
+from longmemory.index.arrays import Floats, Ints, Records, best, runs, unit
+from longmemory.index.vectors import WORD_DIMENSIONS
 from longmemory.index.words import FORM_BITS
 
 MAX_LEXICON = 20_000
@@ -28,8 +29,7 @@ class Inverted:
     def of(cls, records: Records, rows: Ints) -> Self:
         order = np.argsort(records["form"])
         forms = records["form"][order]
-        starts = starts_of_runs(forms)
-        sizes = np.diff(starts, append=len(forms))
+        starts, sizes = runs(forms)
         pieces = records["pieces"][order[starts]]
         return cls(forms[starts], pieces, sizes, rows[order], records["count"][order])
 
@@ -86,9 +86,11 @@ class Lexicon:
             slots = np.sort(slots[best(index.sizes[slots].astype(float), MAX_LEXICON)])
         forms, pieces = index.forms[slots], index.pieces[slots]
         if earlier is None or not len(earlier.forms):
-            return cls(slots, forms, unit(vectors.of_words(pieces)))
+            return cls(slots, forms, unit(vectors.of_words(pieces, WORD_DIMENSIONS)))
+        if np.array_equal(forms, earlier.forms):
+            return cls(slots, forms, earlier.vectors)
         places = earlier.forms[:-1].searchsorted(forms)
         new = earlier.forms[places] != forms
         table = earlier.vectors.take(places, axis=0)
-        table[new] = unit(vectors.of_words(pieces[new]))
+        table[new] = unit(vectors.of_words(pieces[new], WORD_DIMENSIONS))
         return cls(slots, forms, table)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import regex
+from django.utils.functional import cached_property
 
 from longmemory.index import cues, dates, vectors
 from longmemory.index.arrays import Floats, Ints, Mask, unit
@@ -89,8 +89,8 @@ class Query:
         return np.array([each.is_telling for each in self.words], bool)
 
     @cached_property
-    def word_vectors(self) -> Floats:
-        return vectors.of_words(np.array([each.word.pieces for each in self.words], np.uint64))
+    def pieces(self) -> Ints:
+        return np.array([each.word.pieces for each in self.words], np.uint64)
 
     @cached_property
     def vector(self) -> Floats:
@@ -103,7 +103,7 @@ class Query:
     @cached_property
     def english(self) -> float:
         """The share of it that the word vectors, which are English, can be trusted with."""
-        return sum(each.word.pieces > 0 for each in self.words) / max(len(self.words), 1)
+        return int(np.count_nonzero(self.pieces)) / max(len(self.words), 1)
 
     @cached_property
     def cues(self) -> int:

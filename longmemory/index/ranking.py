@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from longmemory.index.arrays import Floats, Ints, Mask, best
-from longmemory.index.cues import Cue
 from longmemory.index.evidence import Evidence
 from longmemory.index.matches import FOUND, Matches
-from longmemory.index.signals import SIGNALS, named_date, named_speaker
+from longmemory.index.signals import SIGNALS, assistant, tells_of_named_date, within_named_date
 from longmemory.index.timeline import SITTING_GAP_SECONDS, Entries, Timeline
 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 EVEN_ODDS, SPREAD = 7.0, 2.5  # the sum that is reported as 0.5, and how fast that changes
-ABOUT_EQUAL = 2.0
+ABOUT_EQUAL = 4.0
+HEAD, ALIKE = 10, 0.8
 CONTENDERS = 512
 NEIGHBOURS_FROM, NEIGHBOURS_OF, NEIGHBOURS_A_SIDE = 20, 3, 2
 
@@ -78,7 +78,7 @@ def notes(
     if where.include:
         included = _best_of_each(entries.digest, np.where(pinned, scores, -np.inf), len(entries))
         rows = _distinct(entries.digest, rows + included)
-    shown = _newest_copies(timeline, rows, scores > -np.inf, pinned)
+    shown = _newest_copies(evidence, rows, scores > -np.inf, pinned)
     relevance = 1 / (1 + np.exp((EVEN_ODDS - scores[rows]) / SPREAD))
     return _hits(evidence.matches, shown, relevance, evidence.reported)
 
@@ -101,14 +101,17 @@ def _only(scores: Floats, rows: Ints) -> Floats:
 
 
 def _newer_first(evidence: Evidence, scores: Floats) -> Floats:
-    """Entries that match alike and score about equally trade scores, so that the newer leads."""
+    """Entries that match about equally trade scores, so that the newer leads."""
     rows = best(scores, CONTENDERS)
     kinds = _kinds_of_match(evidence, rows)
-    order = np.argsort(kinds, kind="stable")
-    rows, kinds = rows[order], kinds[order]  # by kind, and in each the best first
-    leaders = scores[rows[kinds.searchsorted(kinds)]]
-    close = (kinds > 0) & (scores[rows] > leaders - ABOUT_EQUAL)
-    rows, kinds = rows[close], kinds[close]
+    places = np.argsort(kinds, kind="stable")
+    rows, kinds = rows[places], kinds[places]  # by kind, and in each the best first
+    leaders = rows[kinds.searchsorted(kinds)]
+    equal = (kinds > 0) & (scores[rows] > scores[leaders] - ABOUT_EQUAL)
+    # Further down, a shared word is often chance: there the texts must also say much the same.
+    doubtful = equal & (places >= HEAD) & (rows != leaders)
+    equal[doubtful] = evidence.likeness(rows[doubtful], leaders[doubtful]) > ALIKE
+    rows, kinds = rows[equal], kinds[equal]
     by_age = np.lexsort((-rows, -evidence.entries.occurred_at[rows], kinds))
     scores[rows[by_age]] = scores[rows]
     return scores
@@ -116,11 +119,18 @@ def _newer_first(evidence: Evidence, scores: Floats) -> Floats:
 
 def _kinds_of_match(evidence: Evidence, rows: Ints) -> Ints:
     """One number for the words, speaker and date that an entry matches; zero without a word."""
-    words = evidence.exact[:, rows] >= FOUND**2
-    others = named_speaker(evidence), named_date(evidence), evidence.timeline.has(Cue.ASSISTANT)
-    flags = np.vstack([words, *(each[rows] > 0.4 for each in others if each is not None)])
-    kinds: Ints = (1 << np.arange(len(flags))) @ flags
-    return kinds * words.any(axis=0)
+    words = (1 << np.arange(len(evidence.key_words))) @ (evidence.exact[:, rows] >= FOUND**2)
+    kinds = words
+    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence)):
+        kinds = 2 * kinds + (flag[rows] > 0)
+    return np.where(words, kinds, 0)
+
+
+def _of_named_date(evidence: Evidence) -> Mask:
+    dated = within_named_date(evidence), tells_of_named_date(evidence)
+    return (
+        np.any(dated, axis=0) if evidence.query.periods else np.zeros(len(evidence.entries), bool)
+    )
 
 
 def _best_of_each(groups: Ints, scores: Floats, count: int) -> list[int]:
@@ -155,15 +165,16 @@ def _with_neighbours(timeline: Timeline, texts: Ints, scores: Floats, rows: list
     return expanded + rows[NEIGHBOURS_OF:]
 
 
-def _newest_copies(timeline: Timeline, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
-    """Of identical texts, a pinned one speaks for all, or else the newest."""
-    entries, shown = timeline.entries, []
-    for row, digest in zip(rows, entries.digest[rows].tolist(), strict=True):
-        if digest in timeline.repeated_texts:
-            copies = timeline.same_text(row)
-            copies = copies[passing[copies]]
-            row = copies[np.lexsort((entries.occurred_at[copies], pinned[copies]))[-1]]
-        shown.append(row)
+def _newest_copies(evidence: Evidence, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
+    """Of identical texts the newest is shown, unless another is pinned or of the date asked for."""
+    timeline, shown = evidence.timeline, list(rows)
+    if timeline.repeated_texts:
+        claims = [evidence.entries.occurred_at, _of_named_date(evidence), pinned]
+        for place, digest in enumerate(evidence.entries.digest[rows].tolist()):
+            if digest in timeline.repeated_texts:
+                copies = timeline.same_text(rows[place])
+                copies = copies[passing[copies]]
+                shown[place] = copies[np.lexsort([claim[copies] for claim in claims])[-1]]
     return shown
 
 

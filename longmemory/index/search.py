@@ -82,4 +82,4 @@ def _notes_of(scope: ScopeState, query: Query, where: Filter) -> Source:
 
 
 def _seconds(moment: datetime | None) -> float | None:
-    return moment and moment.timestamp()
+    return moment.timestamp() if moment else None

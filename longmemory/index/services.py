@@ -1,4 +1,4 @@
-"""Writes to the index. The caller holds the write transaction, and the lock on the scope's owner."""
+"""Writes to the index. The caller holds the write transaction."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -43,7 +43,7 @@ def create_scope(*, tenant_id: int) -> Scope:
 
 def add(scope_id: int, items: Iterable[Item]) -> None:
     rows = [
-        Row(0, ref, analysed.occurred_at, expires_at and expires_at.timestamp(), *passage)
+        Row(0, ref, analysed.occurred_at, expires_at.timestamp() if expires_at else None, *passage)
         for ref, analysed, expires_at in items
         for passage in analysed.passages
     ]

@@ -1,8 +1,9 @@
 """Pick a scope's likeliest entries from its postings, at a cost that hardly grows with its size."""
 
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from longmemory.index import storage
 from longmemory.index.arrays import Ints, Mask, best

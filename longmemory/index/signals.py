@@ -4,22 +4,28 @@ Each gives one number an entry, or None when the query gives it nothing to go by
 """
 
 from collections.abc import Callable
+from functools import reduce
+from math import log1p
+from typing import TypeVar
 
 import numpy as np
 
-from longmemory.index.arrays import Floats, Mask, best
+from longmemory.index.arrays import Floats, Mask, as_shares, best, joined
 from longmemory.index.cues import Cue
 from longmemory.index.evidence import Evidence
 
 DAY = 24 * 60 * 60
 DAYS_AFTER, DAYS_BEFORE = 7, 3  # people tell of a day for a while after it, and a little before
 SHORT_CHARS = 400
+SMALL_STORE = 50
+LINKING_ENTRIES = 3
 
 Signal = Callable[[Evidence], Floats | Mask | None]
+SomeSignal = TypeVar("SomeSignal", bound=Signal)
 SIGNALS: dict[str, Signal] = {}
 
 
-def signal(function: Signal) -> Signal:
+def signal(function: SomeSignal) -> SomeSignal:
     SIGNALS[function.__name__] = function
     return function
 
@@ -28,30 +34,37 @@ def signal(function: Signal) -> Signal:
 
 
 @signal
-def exact_words(e: Evidence) -> Floats:
-    return e.shares @ e.exact
-
-
-@signal
-def every_word(e: Evidence) -> Floats:
-    return (e.shares @ e.exact) ** 4 / np.sqrt(max(len(e.shares), 1), dtype=np.float32)
-
-
-@signal
 def similar_words(e: Evidence) -> Floats:
-    return e.coverage
+    """The first of the query's words to be covered add more than the last."""
+    return np.sqrt(e.coverage)
 
 
 @signal
-def bm25(e: Evidence) -> Floats:
-    """As a share of the best entry's."""
-    return e.bm25 / max(e.bm25.max(), 1e-9)
+def word_in_small_store(e: Evidence) -> Floats:
+    """Among a few memories, a shared word is seldom chance."""
+    smallness = 1 / (1 + (e.matches.census.entries / SMALL_STORE) ** 2)
+    return np.sqrt(e.shares @ e.exact) * smallness
 
 
 @signal
-def bm25_beyond_english(e: Evidence) -> Floats | None:
-    """Words have to do the work of meaning too where the vectors can't."""
-    return (1 - e.query.english) * bm25(e) if e.query.english < 1 else None
+def words_beyond_english(e: Evidence) -> Floats | None:
+    """Where the word vectors say nothing, BM25 takes their place."""
+    if e.query.english == 1:
+        return None
+    return e.bm25 * ((1 - e.query.english) / max(float(e.bm25.max()), 1e-9))
+
+
+@signal
+def linked_to_best(e: Evidence) -> Floats | None:
+    """Shares rare words with the best matches: one line names the hotel, another describes it."""
+    if e.query.english > 0.5:
+        return None
+    guess = e.window_coverage + e.coverage + e.bm25 - 0.3 * assistant(e)
+    links = np.zeros(len(e.timeline), np.float32)
+    for row in best(guess, LINKING_ENTRIES):
+        shared, trust = e.shared_rare_words(row), np.exp(2 * (guess[row] - guess.max()))
+        np.maximum(links, trust * shared / (1 + shared), out=links)
+    return links
 
 
 # The conversation around it
@@ -59,25 +72,19 @@ def bm25_beyond_english(e: Evidence) -> Floats | None:
 
 @signal
 def words_in_window(e: Evidence) -> Floats:
-    return e.window_coverage
+    return np.sqrt(e.window_coverage)
 
 
 @signal
-def rare_words_in_window(e: Evidence) -> Floats:
+def whole_query_in_window(e: Evidence) -> Floats:
     """Favours the query's words that few entries have anything like."""
     rarities = e.word_weights[e.key_words] / np.sqrt(e.soft.sum(axis=1) + 1)
-    return rarities / max(rarities.sum(), 1e-9) @ e.window
-
-
-@signal
-def crowded_window(e: Evidence) -> Floats:
-    """The last words of a query add less than the first."""
-    return e.window_coverage**2
+    return as_shares(rarities) @ e.window
 
 
 @signal
 def answers_matching_question(e: Evidence) -> Floats:
-    return e.timeline.nearby(e.coverage * e.timeline.has(Cue.QUESTION), -1)
+    return e.timeline.previous((e.coverage + e.meaning) * e.timeline.has(Cue.QUESTION))
 
 
 @signal
@@ -85,23 +92,31 @@ def words_in_sitting(e: Evidence) -> Floats:
     return e.timeline.best_of_sitting(e.window_coverage)
 
 
+@signal
+def opens_sitting(e: Evidence) -> Floats:
+    """People bring their news first."""
+    return e.timeline.earliness
+
+
 # Meaning
 
 
 @signal
 def meaning(e: Evidence) -> Floats:
-    return e.meaning
+    """Against the closest entry's, since some queries are close to nothing."""
+    return e.meaning / (max(float(e.meaning.max()), 0) + 0.15)
 
 
 @signal
 def meaning_of_neighbours(e: Evidence) -> Floats:
-    nearby = e.timeline.nearby
-    return nearby(e.meaning, -2) + nearby(e.meaning, -1) + nearby(e.meaning, 1)
+    before = e.timeline.previous(e.meaning)
+    return e.timeline.previous(before) + before + e.timeline.next(e.meaning)
 
 
 @signal
 def meaning_of_sitting(e: Evidence) -> Floats:
-    return e.timeline.best_of_sitting(e.meaning)
+    """The sitting's closest entry, more so if it stands out from the rest."""
+    return e.timeline.best_of_sitting(e.meaning) - 0.7 * e.timeline.mean_of_sitting(e.meaning)
 
 
 @signal
@@ -114,20 +129,6 @@ def meaning_by_length(e: Evidence) -> Floats:
 def meaning_for_advice(e: Evidence) -> Floats | None:
     """What bears on a request for advice seldom shares its words."""
     return e.meaning if e.asks(Cue.ASKS_ADVICE) else None
-
-
-@signal
-def linked_to_best(e: Evidence) -> Floats | None:
-    """Shares rare words with the best matches: one line names the hotel, another describes it."""
-    if e.query.english > 0.5:
-        return None
-    links = np.zeros(len(e.timeline), np.float32)
-    for corpus, first in zip(e.matches.corpora, e.matches.first_rows, strict=True):
-        scores, part = (each[first : first + len(corpus)] for each in (bm25(e), links))
-        for row in best(scores, 3):
-            shared = corpus.shared_rare_words(row, e.query.terms.terms)
-            np.maximum(part, shared / (1 + shared) * scores[row] ** 2, out=part)
-    return links
 
 
 # Who and when
@@ -152,35 +153,42 @@ def assistant(e: Evidence) -> Floats:
 
 @signal
 def assistant_for_recap(e: Evidence) -> Floats | None:
-    return e.timeline.has(Cue.ASSISTANT) if e.asks(Cue.ASKS_RECAP) else None
+    return assistant(e) if e.asks(Cue.ASKS_RECAP) else None
 
 
 @signal
-def named_date(e: Evidence) -> Floats | None:
-    """Happened at a time that the query names, or near it."""
-    if not e.query.periods:
-        return None
-    start, end, exactness = _periods(e)
-    days = e.entries.occurred_at / DAY
-    distance = np.maximum(np.maximum((start - days) / DAYS_BEFORE, (days - end) / DAYS_AFTER), 0)
-    return (exactness * np.exp(-distance, dtype=np.float32)).max(axis=0)
+def within_named_date(e: Evidence) -> Floats | None:
+    times = e.entries.occurred_at
+    return _best_date(e, lambda start, end: (start <= times) & (times < end))
+
+
+@signal
+def near_named_date(e: Evidence) -> Floats | None:
+    def nearness(start: float, end: float) -> Floats:
+        early, late = start - e.entries.occurred_at, e.entries.occurred_at - end
+        days = np.maximum(early / DAYS_BEFORE, late / DAYS_AFTER) / DAY
+        return np.exp(-days.clip(0, 20), dtype=np.float32)
+
+    return _best_date(e, nearness)
 
 
 @signal
 def tells_of_named_date(e: Evidence) -> Floats | None:
-    """Speaks of that time, as "yesterday" does a day later."""
-    if not e.query.periods:
-        return None
-    start, end, exactness = _periods(e)
-    first, until = e.entries.tells_from / DAY, e.entries.tells_until / DAY
-    fits = (first < end) & (until > start) & (until - first <= 31 + 8 * (end - start))
-    return (exactness * fits).max(axis=0)
+    """Speaks of that time, as "yesterday" does a day later, and not of one far longer."""
+    first, until = e.entries.tells_from, e.entries.tells_until
+
+    def fits(start: float, end: float) -> Mask:
+        return (first < end) & (until > start) & (until - first <= 31 * DAY + 8 * (end - start))
+
+    return _best_date(e, fits)
 
 
-def _periods(e: Evidence) -> tuple[Floats, Floats, Floats]:
-    """As columns of days. A named day says more than a named year."""
-    start, end = np.array(e.query.periods).T[..., None] / DAY
-    return start, end, 1 / (1 + np.log1p(end - start) / 3)
+def _best_date(e: Evidence, fit: Callable[[float, float], Floats | Mask]) -> Floats | None:
+    """A named day says more than a named year."""
+    fits = (
+        fit(start, end) / (1 + log1p((end - start) / DAY) / 3) for start, end in e.query.periods
+    )
+    return reduce(np.maximum, fits) if e.query.periods else None
 
 
 # The kind of sentence
@@ -204,9 +212,8 @@ def name_for_which(e: Evidence) -> Floats | None:
 @signal
 def stance_for_advice(e: Evidence) -> Floats | None:
     """A short statement of taste or need."""
-    if not e.asks(Cue.ASKS_ADVICE):
-        return None
-    return e.timeline.has(Cue.STANCE) * (e.entries.text_chars < SHORT_CHARS)
+    is_short = e.entries.text_chars < SHORT_CHARS
+    return e.timeline.has(Cue.STANCE) * is_short if e.asks(Cue.ASKS_ADVICE) else None
 
 
 @signal
@@ -215,13 +222,9 @@ def question(e: Evidence) -> Floats:
 
 
 @signal
-def first_person(e: Evidence) -> Floats:
-    return e.timeline.has(Cue.FIRST_PERSON)
-
-
-@signal
-def length(e: Evidence) -> Floats:
-    return e.timeline.relative_length
+def speaks_of_self(e: Evidence) -> Floats:
+    """In a chat, people tell of themselves between much small talk."""
+    return e.timeline.has(Cue.FIRST_PERSON | Cue.SPEAKER)
 
 
 @signal
@@ -237,4 +240,4 @@ def later_passage(e: Evidence) -> Mask:
 
 @signal
 def says_something_new(e: Evidence) -> Floats:
-    return np.log1p(np.concatenate([corpus.rare_words for corpus in e.matches.corpora]))
+    return joined([corpus.novelty for corpus in e.matches.corpora])

@@ -1,19 +1,19 @@
 """Entries in the order they happened, and what that order says whatever the query."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from django.utils.functional import cached_property
 
-from longmemory.index.arrays import Floats, Ints, Mask, starts_of_runs
+from longmemory.index.arrays import Floats, Ints, Mask, runs
 from longmemory.index.cues import Cue
 
 SITTING_GAP_SECONDS = 30 * 60
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entries:
     """One array for each fact about the entries."""
 
@@ -38,17 +38,15 @@ class Entries:
     def joined(cls, several: Sequence[Self]) -> Self:
         if len(several) == 1:
             return several[0]
-        return cls(
-            *(np.concatenate([getattr(one, f.name) for one in several]) for f in fields(cls))
-        )
+        return cls(*map(np.concatenate, zip(*(vars(one).values() for one in several), strict=True)))
 
     def take(self, rows: Ints) -> "Entries":
-        return Entries(*(getattr(self, each.name).take(rows) for each in fields(self)))
+        return Entries(*(column.take(rows) for column in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """The entries of one scope, or of several end to end. A sitting is a run with no long pause."""
+    """The entries of one scope, or of several end to end. A sitting has no long pause."""
 
     entries: Entries
     opens_sitting: Mask
@@ -56,7 +54,8 @@ class Timeline:
 
     @classmethod
     def of(cls, entries: Entries) -> Self:
-        return cls(entries, np.diff(entries.occurred_at, prepend=-np.inf) > SITTING_GAP_SECONDS)
+        pauses = entries.occurred_at[1:] - entries.occurred_at[:-1]
+        return cls(entries, np.append(True, pauses > SITTING_GAP_SECONDS)[: len(entries)])
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
@@ -69,8 +68,9 @@ class Timeline:
         return len(self.entries)
 
     def has(self, cue: Cue) -> Floats:
+        """One where an entry has the cue, or every one of several."""
         if cue not in self._cues:
-            self._cues[cue] = (self.entries.cues & cue.value != 0).astype(np.float32)
+            self._cues[cue] = (self.entries.cues & cue.value == cue.value).astype(np.float32)
         return self._cues[cue]
 
     @cached_property
@@ -81,28 +81,42 @@ class Timeline:
 
     @cached_property
     def sitting(self) -> Ints:
-        return self.opens_sitting.cumsum() - 1
+        return self.opens_sitting.cumsum()
 
     @cached_property
-    def _sitting_starts(self) -> Ints:
-        return np.flatnonzero(self.opens_sitting)
+    def _sittings(self) -> tuple[Ints, Ints]:
+        return runs(self.sitting)
 
     @cached_property
-    def _together(self) -> dict[int, Floats]:
-        """For each distance, whether two entries so far apart share a sitting."""
-        sitting = self.sitting
-        return {gap: (sitting[gap:] == sitting[:-gap]).astype(np.float32) for gap in (1, 2)}
+    def earliness(self) -> Floats:
+        """One at the start of a sitting, fading over the next few entries."""
+        starts, lengths = self._sittings
+        places = np.arange(len(self)) - starts.repeat(lengths)
+        return np.exp(np.minimum(places, 30) / -3, dtype=np.float32)
 
-    def nearby(self, values: Floats, offset: int) -> Floats:
-        """For each entry, the value `offset` places on, or zero if that is in another sitting."""
+    @cached_property
+    def _continues(self) -> Floats:
+        return (~self.opens_sitting[1:]).astype(np.float32)
+
+    def previous(self, values: Floats) -> Floats:
+        """For each entry, the value of the one before it in its sitting, or zero."""
         moved = np.zeros(values.shape, np.float32)
-        earlier, later = np.s_[..., : -abs(offset)], np.s_[..., abs(offset) :]
-        source, target = (later, earlier) if offset > 0 else (earlier, later)
-        np.multiply(values[source], self._together[abs(offset)], out=moved[target])
+        np.multiply(values[..., :-1], self._continues, out=moved[..., 1:])
+        return moved
+
+    def next(self, values: Floats) -> Floats:
+        moved = np.zeros(values.shape, np.float32)
+        np.multiply(values[..., 1:], self._continues, out=moved[..., :-1])
         return moved
 
     def best_of_sitting(self, values: Floats) -> Floats:
-        return np.maximum.reduceat(values, self._sitting_starts).take(self.sitting)
+        starts, lengths = self._sittings
+        return np.maximum.reduceat(values, starts).repeat(lengths)
+
+    def mean_of_sitting(self, values: Floats) -> Floats:
+        """Pulled towards zero in a short sitting, whose mean is little more than its best."""
+        starts, lengths = self._sittings
+        return (np.add.reduceat(values, starts) / (lengths.astype(np.float32) + 3)).repeat(lengths)
 
     def best_passages(self, scores: Floats) -> Ints:
         """One row for each ref, in order."""
@@ -110,12 +124,11 @@ class Timeline:
         if len(starts) == len(self):
             return starts
         rows = np.flatnonzero(scores == np.maximum.reduceat(scores, starts).repeat(lengths))
-        return rows[starts_of_runs(self.entries.ref[rows])]
+        return rows[runs(self.entries.ref[rows])[0]]
 
     @cached_property
     def _texts(self) -> tuple[Ints, Ints]:
-        starts = starts_of_runs(self.entries.ref)
-        return starts, np.diff(starts, append=len(self))
+        return runs(self.entries.ref)
 
     @cached_property
     def _by_text(self) -> tuple[Ints, Ints]:

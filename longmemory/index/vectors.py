@@ -1,7 +1,7 @@
 """Static word vectors: a table look-up, with no model to run and nothing to download."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from importlib.metadata import distribution
 
 import numpy as np
@@ -11,6 +11,7 @@ from tokenizers import CompiledTokenizer, Tokenizer
 from longmemory.index.arrays import Floats, Ints, unit
 
 DIMENSIONS = 256
+WORD_DIMENSIONS = 128  # the table is trained so that its first columns work alone
 PIECES_PER_WORD = 4
 NO_PIECE = 0
 LENGTH = 400  # of a stored vector: a byte then holds five times a typical component
@@ -30,14 +31,10 @@ def packed_pieces(word: str) -> int:
     return sum(piece << 16 * place for place, piece in enumerate(pieces(word)[:PIECES_PER_WORD]))
 
 
-def of_words(packed: Ints) -> Floats:
+def of_words(packed: Ints, dimensions: int = DIMENSIONS) -> Floats:
     """A word's vector is the longer, the more it says."""
     word_pieces = packed.view("<u2").reshape(-1, PIECES_PER_WORD)
-    sums = _table().take(word_pieces[:, 0], axis=0)
-    for column in word_pieces.T[1:]:
-        longer = np.flatnonzero(column != NO_PIECE)
-        sums[longer] += _table().take(column[longer], axis=0)
-    return sums.astype(np.float32)
+    return reduce(np.add, _table()[word_pieces.T, :dimensions]).astype(np.float32)
 
 
 def quantised(vector: Floats) -> bytes:
