@@ -42,8 +42,7 @@ def best(values: Floats, count: int) -> Ints:
 
 def unit(vectors: Floats) -> Floats:
     """The vectors at length one. A zero vector stays zero."""
-    scaled: Floats = vectors * (1 / (np.sqrt(np.vecdot(vectors, vectors)) + 1e-9))[..., None]
-    return scaled
+    return vectors * (1 / (np.sqrt(np.vecdot(vectors, vectors)) + 1e-9))[..., None]
 
 
 def as_shares(values: Floats) -> Floats:

@@ -114,8 +114,7 @@ class Corpus:
         """Measured from the mean, so that what all the entries share counts for nothing."""
         mean, distances = self._centre
         direction = unit(vector - mean)
-        cosines: Floats = (self._times(direction) - mean @ direction) / distances
-        return cosines
+        return (self._times(direction) - mean @ direction) / distances
 
     @cached_property
     def _centre(self) -> tuple[Floats, Floats]:

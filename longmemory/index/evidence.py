@@ -72,11 +72,12 @@ class Evidence:
     @cached_property
     def _worth(self) -> Floats:
         rarities = self.matches.rarity[: len(self.holders)]
-        has_stand_ins = [bool(each.word.pieces or each.word.parts) for each in self.query.words]
+        may_have_stand_ins = self.query.pieces > 0
+        may_have_stand_ins[self.query.terms.word[len(self.holders) :]] = True
         return (
             self.word_weights
             * rarities
-            * np.where(self.holders, 1, UNSEEN * np.float32(has_stand_ins))
+            * np.where(self.holders, 1, UNSEEN * may_have_stand_ins).astype(np.float32)
         )
 
     @cached_property

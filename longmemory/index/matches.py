@@ -1,12 +1,14 @@
 """Where a query's words occur in one or more corpora, and how much each is worth there."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from longmemory.index.arrays import Floats, Ints, Mask, ranges
+from longmemory.index.arrays import Floats, Ints, Mask, joined, ranges
 from longmemory.index.corpus import Corpus
 from longmemory.index.query import Query
 from longmemory.index.timeline import Timeline
@@ -22,6 +24,9 @@ class Census(NamedTuple):
     entries: int
     words: int
     holders: Ints  # how many entries hold each of the query's terms
+
+    def plus(self, other: "Census") -> "Census":
+        return Census(*map(add, self, other))
 
 
 class Source(NamedTuple):
@@ -45,8 +50,8 @@ class Matches:
         self.first_rows = [0, *accumulate(map(len, self.corpora[:-1]))]
         self.timeline = Timeline.joined([corpus.timeline for corpus in self.corpora])
         postings, censuses = zip(*map(self._look_up, sources, self.first_rows), strict=True)
-        self.term, self.row, self.count = map(np.concatenate, zip(*postings, strict=True))
-        self.census = Census(*map(sum, zip(*censuses, strict=True)))
+        self.term, self.row, self.count = map(joined, zip(*postings, strict=True))
+        self.census = reduce(Census.plus, censuses)
         self.rarity = rarity(self.census.holders, self.census.entries)
 
     def _look_up(self, source: Source, first_row: int) -> tuple[tuple[Ints, ...], Census]:

@@ -127,10 +127,10 @@ def _kinds_of_match(evidence: Evidence, rows: Ints) -> Ints:
 
 
 def _of_named_date(evidence: Evidence) -> Mask:
-    dated = within_named_date(evidence), tells_of_named_date(evidence)
-    return (
-        np.any(dated, axis=0) if evidence.query.periods else np.zeros(len(evidence.entries), bool)
-    )
+    within, tells = within_named_date(evidence), tells_of_named_date(evidence)
+    if within is None or tells is None:
+        return np.zeros(len(evidence.entries), bool)
+    return within + tells > 0
 
 
 def _best_of_each(groups: Ints, scores: Floats, count: int) -> list[int]:

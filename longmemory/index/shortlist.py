@@ -65,7 +65,7 @@ class Shortlist:
         ]
         if not cut:
             return
-        affordable = max(self.holders[cut].cumsum().searchsorted(BUDGET), 1)
+        affordable = max(int(self.holders[cut].cumsum().searchsorted(BUDGET)), 1)
         rarer, common = cut[:affordable], cut[affordable:]
         read = self._newest([self.tokens[term] for term in rarer], BUDGET)
         for term, serials in zip(rarer, read, strict=True):

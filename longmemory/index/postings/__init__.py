@@ -21,7 +21,7 @@ class Postings(Protocol):
         """They must be given exactly as they were added."""
 
     def newest(self, searches: Sequence[str], ids: range, limit: int) -> list[str | None]:
-        """For each search, the last entries that hold all its tokens: their serials, with commas."""
+        """For each search, the serials of the last entries with all its tokens, as "7,5,2"."""
 
     def totals(self, prefix: str, ids: range) -> list[tuple[str, int, int]]:
         """Each of a scope's tokens, with the count of its entries and the sum of their serials."""
