@@ -68,6 +68,11 @@ def export_records(owner: Owner) -> Iterator[Record]:
             yield {"type": "passages", "passages": some}
 
 
+def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
+    for _ in _drafts(iter(records)):
+        pass
+
+
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
     """Add each document whole, unless the owner has one of its name, and count those added."""
     added = 0

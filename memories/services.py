@@ -44,6 +44,17 @@ class Draft:
         self.analysed = index.analyse(self.content, occurred_at=occurred_at)
         self.fields: dict[str, Any] = {"occurred_at": occurred_at, **self.details}
 
+    def note(self, store: Store, now: datetime) -> Note:
+        text = {
+            "path": self.path,
+            "content": self.content,
+            "sha256": self.sha256,
+            "size": self.size,
+        }
+        fresh = {"version_id": VERSION_ID(), "created_at": now, "updated_at": now}
+        dated = {"dated": "occurred_at" in self.details}
+        return Note(store=store, **text, **fresh | dated | self.fields)
+
 
 def measure(content: str) -> tuple[str, int]:
     data = content.encode()
@@ -57,21 +68,7 @@ def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list
         check_free(store, [draft.path for draft in drafts])
         count(store, len(drafts))
         now = clock.now()
-        notes = Note.objects.bulk_create(
-            Note(
-                store=store,
-                path=draft.path,
-                content=draft.content,
-                sha256=draft.sha256,
-                size=draft.size,
-                version_id=VERSION_ID(),
-                created_at=now,
-                updated_at=now,
-                dated="occurred_at" in draft.details,
-                **draft.fields,
-            )
-            for draft in drafts
-        )
+        notes = Note.objects.bulk_create(draft.note(store, now) for draft in drafts)
         record(actor, notes, Operation.CREATED, now)
         index.add(store.scope_id, list(map(index_item, notes, drafts)))
     return notes

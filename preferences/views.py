@@ -1,4 +1,3 @@
-import time
 from functools import cached_property
 from typing import Any
 
@@ -8,15 +7,14 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from longmemory.core import clock, prompt
+from longmemory.core import clock
 from longmemory.core.errors import Invalid
 from longmemory.tenants.api import TenantView, TenantViewSet
 from longmemory.tenants.owners import find_owner_id
-from preferences import contexts, serializers, services
+from preferences import serializers, services
+from preferences.answers import answer_recall
 from preferences.history import Standing
 from preferences.models import Assertion, Person
-from preferences.names import SELF
-from preferences.recall import recall
 
 OWNER_PARAMETERS = [
     OpenApiParameter("user_id", description="Whose they are. This or `owner_id` is required."),
@@ -49,33 +47,8 @@ class Recall(TenantView):
     )
     def post(self, request: Request) -> Response:
         """The preferences in force at a moment, ranked, and as a block for a prompt."""
-        started = time.perf_counter()
-        body = self.body(serializers.RecallRequest)
-        at = clock.start_of(body.get("at") or clock.now(), body.get("timezone"))
-        found = recall(
-            owner_id=find_owner_id(self.actor.tenant_id, body["user_id"]),
-            at=at,
-            persons=body.get("persons") or [SELF],
-            domains=body.get("domains"),
-            location=body.get("location"),
-            occasion=body.get("occasion"),
-            max_per_person=body["max_per_person"],
-        )
-        block, omitted = prompt.fit(
-            found.heading, found.rule_lines, found.other_lines, token_budget=body["token_budget"]
-        )
-        return Response(
-            {
-                "persons": found.persons,
-                "unresolved": found.unresolved,
-                "context_block": block,
-                "omitted": omitted,
-                "at": clock.stamp(at).replace(".000Z", "Z"),
-                "time_of_day": contexts.time_of_day(at),
-                "day": contexts.day(at),
-                "elapsed_ms": round((time.perf_counter() - started) * 1000, 2),
-            }
-        )
+        given = self.body(serializers.RecallRequest)
+        return Response(answer_recall(actor=self.actor, request=given))
 
 
 class OwnerList(ListModelMixin, TenantViewSet):

@@ -6,6 +6,7 @@ from longmemory.index.models import Scope
 from longmemory.tenants.models import Owner, Tenant
 
 STORE_ID = IdKind("memstore", "memory store")
+OWN_CAPACITY = 250_000
 
 
 class Store(models.Model):
@@ -28,7 +29,7 @@ class Store(models.Model):
 
     @property
     def capacity(self) -> int:
-        return 250_000 if self.owner_id else 10_000
+        return OWN_CAPACITY if self.owner_id else 10_000
 
     @property
     def subject(self) -> str:

@@ -2,6 +2,7 @@ from django.db.models import Sum
 
 from documents.models import Document
 from longmemory.tenants.models import Owner
+from memories.models import Note, Version
 from preferences.events.models import Event
 from preferences.models import Assertion, Person
 from stores.models import Store
@@ -20,4 +21,16 @@ def tenant_counts(tenant_id: int) -> dict[str, int]:
         "events": Event.objects.filter(owner__tenant=tenant_id).count(),
         "documents": documents.count(),
         "passages": documents.aggregate(total=Sum("passage_count", default=0))["total"],
+    }
+
+
+def owner_counts(owner: Owner | None) -> dict[str, int]:
+    owners = [owner] if owner else []
+    return {
+        "memories": Note.objects.filter(store__owner__in=owners).count(),
+        "versions": Version.objects.filter(store__owner__in=owners).count(),
+        "people": Person.objects.filter(owner__in=owners).count(),
+        "preferences": Assertion.objects.filter(person__owner__in=owners, ended_at=None).count(),
+        "events": Event.objects.filter(owner__in=owners).count(),
+        "documents": Document.objects.filter(collection__owner__in=owners).count(),
     }

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from longmemory.core.errors import Forbidden
+
 # Local mode has no keys and commands have no login, so each writes under one built-in id.
 LOCAL_KEY_ID = "apikey_" + "0" * 32
 OPERATOR_ID = "user_" + "0" * 32
@@ -12,6 +14,10 @@ class Actor:
     tenant_id: int
     id: str
     read_only: bool = False
+
+    def check_may_write(self) -> None:
+        if self.read_only:
+            raise Forbidden("This key is read-only.")
 
 
 def operator(tenant_id: int) -> Actor:

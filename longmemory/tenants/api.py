@@ -12,7 +12,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from longmemory.core import logs
 from longmemory.core.api import ApiView
-from longmemory.core.errors import Forbidden, NotFound, Unauthenticated
+from longmemory.core.errors import NotFound, Unauthenticated
 from longmemory.core.ids import IdKind
 from longmemory.core.serializers import validated
 from longmemory.tenants.actors import LOCAL_KEY_ID, Actor
@@ -57,8 +57,8 @@ def unauthenticated(cause: str) -> Unauthenticated:
 
 class KeyMayWrite(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
-        if view.actor.read_only and request.method not in SAFE_METHODS and not view.post_reads:
-            raise Forbidden("This key is read-only.")
+        if request.method not in SAFE_METHODS and not view.post_reads:
+            view.actor.check_may_write()
         return True
 
 

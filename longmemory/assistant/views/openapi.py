@@ -1,16 +1,8 @@
-from functools import cache
-from typing import Any
-
-from drf_spectacular.generators import SchemaGenerator
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from longmemory.core.api import ApiView
-
-
-@cache
-def api_description() -> Any:
-    return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+from longmemory.openapi.document import api_description
 
 
 class OpenApiView(ApiView):

@@ -1,0 +1,1 @@
+"""The Model Context Protocol, over plain JSON requests with no sessions."""

@@ -1,0 +1,33 @@
+"""The records of an export: JSON objects, each of a type that names its serializer."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from longmemory.core import clock, fields
+from longmemory.core.errors import Invalid
+from longmemory.core.serializers import Strict, represented, validated
+
+Record = dict[str, Any]
+
+
+class Instant(fields.Moment):
+    def clean(self, text: str) -> datetime:
+        return clock.start_of(super().clean(text), UTC)
+
+    def to_representation(self, value: Any) -> str:
+        return clock.stamp(value)
+
+
+class RecordTypes:
+    def __init__(self, **serializers: type[Strict]) -> None:
+        self.serializers = serializers
+
+    def write(self, kind: str, instance: Any) -> Record:
+        return {"type": kind, **represented(self.serializers[kind], instance)}
+
+    def read(self, record: Record) -> tuple[str, Record]:
+        """The record's type and its validated fields."""
+        kind = (given := dict(record)).pop("type", None)
+        if not isinstance(kind, str) or kind not in self.serializers:
+            raise Invalid(f"type: Must be one of {', '.join(self.serializers)}.")
+        return kind, validated(self.serializers[kind], given)

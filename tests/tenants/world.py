@@ -1,0 +1,52 @@
+"""A tenant with one of everything, and a way to see whether anything changed."""
+
+from django.apps import apps
+
+SECRET = "zanzibar"  # In every text, so that a leak shows.
+AT = "2031-05-01T19:00:00Z"
+ORDER = {"kind": "order", "text": f"Ordered {SECRET} curry", "payload": {"item": "curry"}}
+
+
+def fill_user(api, user_id="ann"):
+    """Give a user one of everything, with history, and return the ids by their route's noun."""
+    saved = api.save(
+        *(f"Sailed to {SECRET} on day {day}" for day in range(5)),
+        {
+            "text": f"Pinned {SECRET}",
+            "pinned": True,
+            "topic": "work",
+            "metadata": {"z": 1, "a": [2]},
+        },
+        {"text": f"Gone {SECRET}", "occurred_at": "2020-01-01", "expires_at": "2020-02-01"},
+        user_id=user_id,
+        preferences=[{"who": "wife", "topic": "diet", "value": f"no {SECRET}", "type": "must"}],
+        events=[ORDER | {"occurred_at": f"2031-04-0{day}T19:00:00Z"} for day in (1, 2, 3)],
+    )
+    edited, replaced, forgotten = saved["stored"][:3]
+    api.patch(f"/v1/memories/{edited['id']}", {"text": f"Flew to {SECRET} on day 0"}).ok()
+    api.save({"text": f"Rowed to {SECRET}", "replaces": replaced["path"]}, user_id=user_id)
+    api.delete(f"/v1/memories/{forgotten['id']}").ok()
+    lease = {"user_id": user_id, "name": "lease.txt", "text": f"The {SECRET} lease ends in May."}
+    return {
+        "users": user_id,
+        "memories": edited["id"],
+        "events": saved["events"][0]["id"],
+        "documents": api.post("/v1/documents", lease).ok()["documents"][0]["id"],
+    }
+
+
+def answers(api, user_id="ann"):
+    """What searches say of a user, without what varies from run to run."""
+    queries = [SECRET, "day", "curry lease", "nothing alike"]
+    return [
+        api.search(query, user_id, at=AT, accuracy=accuracy) | {"timings_ms": None}
+        for query in queries
+        for accuracy in ("standard", "high")
+    ]
+
+
+def every_row():
+    return {
+        model._meta.label: list(model._base_manager.order_by("pk").values_list())
+        for model in apps.get_models()
+    }
