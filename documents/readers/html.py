@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import nh3
 from lxml import etree
 
 from documents.readers.base import Block, Content, decode, table_row
@@ -44,15 +45,19 @@ _SKIPPED_ROLES = {"navigation", "menu", "menubar", "search"}
 
 
 def read(data: bytes) -> Content:
+    # nh3 closes tags as a browser does. In lxml, an open <div> in a <nav> would swallow the page.
+    html = nh3.clean(
+        decode(data), _BLOCKS | {"br"}, clean_content_tags=_SKIPPED, attributes={"*": {"role"}}
+    )
     page = _Page()
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(decode(data).encode())
+    parser.feed(f"<body>{html}".encode())
     parser.close()
     return Content(page.blocks)
 
 
 class _Page:
-    """Takes the parser's events. No tree is built, so neither size nor nesting matters."""
+    """Takes the parser's events, since lxml builds no tree beyond a certain depth."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -61,7 +66,7 @@ class _Page:
         self._in_row = self._in_heading = self._in_pre = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if self._skipped_depth or tag in _SKIPPED or attributes.get("role") in _SKIPPED_ROLES:
+        if self._skipped_depth or attributes.get("role") in _SKIPPED_ROLES:
             self._skipped_depth += 1
         else:
             self._cross(tag, entering=True)

@@ -21,7 +21,7 @@ from documents.readers.formats import (
 )
 from documents.readers.sections import Excerpt
 
-_SMALL_BYTES = 256 * 1024  # text of this size is read faster than a process starts
+_SMALL_BYTES = 128 * 1024  # text of this size can do no harm, and is spared a process's start
 _children = threading.BoundedSemaphore(2)  # or each of a worker's threads could take its gigabyte
 
 

@@ -1,17 +1,21 @@
 """Document calls that several tests make."""
 
-from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
-
-from documents.models import Collection, Document, Passage
-from longmemory.index.models import Entry, Scope
+BOUNDARY = "a-boundary-that-no-file-holds"
 
 
 def send_files(api, files, **form):
-    """`files` maps names to bytes."""
-    uploads = [SimpleUploadedFile(name, data) for name, data in files.items()]
-    body = encode_multipart(BOUNDARY, {"file": uploads, **form})
-    return api.post("/v1/documents", body, headers={"Content-Type": MULTIPART_CONTENT})
+    """`files` maps names to bytes. A list in `form` repeats its field."""
+    parts = [(f'"file"; filename="{name}"', data) for name, data in files.items()]
+    for field, value in form.items():
+        parts += [(f'"{field}"', v.encode()) for v in (value if type(value) is list else [value])]
+    body = b"".join(
+        f"--{BOUNDARY}\r\nContent-Disposition: form-data; name={name}\r\n\r\n".encode()
+        + data
+        + b"\r\n"
+        for name, data in parts
+    )
+    headers = {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
+    return api.post("/v1/documents", body + f"--{BOUNDARY}--\r\n".encode(), headers=headers)
 
 
 def upload(api, name, text, **place):
@@ -25,8 +29,3 @@ def found(api, query, **options):
 def chapters(word, count):
     """Markdown that makes `count` passages."""
     return "".join(f"# Part {number}\n{word} {number}\n" for number in range(count))
-
-
-def nothing_is_stored():
-    tables = Document.with_hidden, Passage.objects, Collection.objects, Entry.objects, Scope.objects
-    return not any(table.exists() for table in tables)

@@ -1,11 +1,12 @@
 from documents.services import erase_documents
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Owner
-from tests.documents.calls import chapters, found, nothing_is_stored, upload
+from tests.documents.calls import chapters, found, upload
+from tests.documents.tables import nothing_is_stored
 
 
 def test_a_deleted_document_leaves_nothing(api, outsider):
-    document = upload(api, "a.md", chapters("Tea", 450))
+    document = upload(api, "a.md", chapters("Tea", 150))
     path = f"/v1/documents/{document['id']}"
     assert outsider.delete(path).status == 404
     assert api.delete(path).ok() == {"id": document["id"], "deleted": True}

@@ -59,7 +59,7 @@ def test_every_passage_of_a_long_section_is_short_and_has_its_heading():
 
 
 def test_html_keeps_only_what_a_reader_came_for():
-    page = """<style>p {}</style><script>track("<p>x</p>")</script><nav><a>Home</a></nav>
+    page = """<style>p {}</style><script>track("<p>x</p>")</script><nav><div>Home</nav>
         <div role="navigation">Next</div><h2>Fish &amp; <i>chips</i></h2><!-- draft -->
         <p>Fresh<b>ly</b>
         fried<br>daily<ul><li>Cod<li>Hake</ul><pre>a\n  b</pre>

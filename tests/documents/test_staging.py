@@ -10,7 +10,8 @@ from longmemory.core.errors import Unavailable
 from longmemory.index import services as index
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Owner
-from tests.documents.calls import chapters, found, nothing_is_stored, upload
+from tests.documents.calls import chapters, found, upload
+from tests.documents.tables import nothing_is_stored
 
 LARGE = {"name": "a.md", "text": chapters("Otter", 60), "user_id": "ann"}
 

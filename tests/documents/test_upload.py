@@ -2,7 +2,8 @@ import pytest
 
 from documents.readers import isolation, limits
 from tests.documents import samples
-from tests.documents.calls import found, nothing_is_stored, send_files, upload
+from tests.documents.calls import found, send_files, upload
+from tests.documents.tables import nothing_is_stored
 
 
 def locked_pdf():
@@ -103,7 +104,6 @@ def test_a_refusal_names_the_file_and_the_cause(api, name, data, cause):
         ({"metadata": '{"a": "%s"}' % ("x" * 70_000)}, "metadata"),
         ({"colour": "red"}, "colour"),
         ({"file": "not a file"}, "file"),
-        ({"file": []}, "file"),
     ],
 )
 def test_a_bad_form_is_refused(api, form, named):
@@ -114,6 +114,10 @@ def test_a_bad_form_is_refused(api, form, named):
 @pytest.mark.parametrize("body", [{"text": "Tea"}, {"name": "a\nb", "text": "Tea"}])
 def test_a_text_needs_a_name(api, body):
     assert api.post("/v1/documents", body).error(400).startswith("name: ")
+
+
+def test_a_form_needs_a_file(api):
+    assert send_files(api, {}, user_id="ann").error(400).startswith("file: ")
 
 
 def test_two_files_of_one_name_are_refused(api):
