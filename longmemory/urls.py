@@ -6,6 +6,8 @@ from drf_spectacular.views import SpectacularSwaggerView
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
     path("", include("longmemory.assistant.urls")),
+    path("", include("memories.urls")),
+    path("", include("stores.urls")),
     path("", include("documents.urls")),
     path("", include("preferences.urls")),
     path("", include("preferences.events.urls")),

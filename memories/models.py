@@ -66,5 +66,7 @@ class Version(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["store", "created_at", "id"], name="versions_by_age"),
-            models.Index(fields=["note_id", "created_at", "id"], name="versions_by_note"),
+            models.Index(fields=["note_id", "store", "created_at", "id"], name="versions_by_note"),
+            models.Index(fields=["store", "created_by", "created_at"], name="versions_by_author"),
+            models.Index(fields=["store", "operation", "created_at"], name="versions_by_operation"),
         ]

@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from longmemory.core.errors import Invalid
+from stores.mounts import ROOT as ROOT
 
 MAX_BYTES = 1024
-ROOT = "/memories"  # Where the save call and the memory tool see an own store.
+TOO_LONG = f"A path is at most {MAX_BYTES:,} UTF-8 bytes."
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def clean(path: str) -> str:
     """The path as it is kept, or `Invalid`."""
     if len(path) > 4 * MAX_BYTES or len((path := normal(path)).encode()) > MAX_BYTES:
-        raise Invalid(f"A path is at most {MAX_BYTES:,} UTF-8 bytes.")
+        raise Invalid(TOO_LONG)
     if not path.startswith("/"):
         raise Invalid('A path starts with "/".')
     if {"", ".", ".."}.intersection(path[1:].split("/")):
@@ -46,9 +48,21 @@ def exactly(path: str) -> tuple[str, str]:
     return path, f"{path} "
 
 
+def past(entry: str) -> str:
+    """The lowest path after a listing's entry: a note, or a folder that ends with "/"."""
+    return (inside(entry[:-1]) if entry.endswith("/") else exactly(entry))[1]
+
+
 def rivals(path: str) -> list[tuple[str, str]]:
     """The ranges in which a note would clash with one at this path, as a file or as a folder."""
     return [exactly(path), inside(path), *map(exactly, folders_above(path))]
+
+
+def fit_together(wanted: Sequence[str]) -> bool:
+    distinct = set(wanted)
+    return len(distinct) == len(wanted) and all(
+        map(distinct.isdisjoint, map(folders_above, wanted))
+    )
 
 
 def clean_topic(topic: str) -> str:

@@ -9,23 +9,11 @@ from longmemory.core import fields
 from longmemory.core.errors import Invalid
 from longmemory.core.records import Instant
 from longmemory.core.serializers import Strict
-from memories import paths
 from memories.models import NOTE_ID, VERSION_ID, Operation
-from memories.services import measure
+from memories.serializers import Content, Path
 from stores.models import STORE_ID
 
 ACTOR_ID = re.compile("(apikey|user|task)_[0-9a-f]{32}")
-
-
-class Path(fields.Text):
-    def clean(self, text: str) -> str:
-        return paths.clean(text)
-
-
-class Content(fields.Text):
-    def clean(self, text: str) -> str:
-        measure(text)
-        return text
 
 
 class ActorId(fields.Text):

@@ -8,14 +8,16 @@ from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from longmemory.core import clock, sql
-from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
+from longmemory.core.errors import Conflict, Invalid, NotFound
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
 from longmemory.tenants.actors import Actor
 from memories import paths
 from memories.errors import PathConflict, PreconditionFailed
-from memories.models import VERSION_ID, Note, Operation, Version
+from memories.models import NOTE_ID, VERSION_ID, Note, Operation
 from stores.models import Store
+from stores.passwords import refuse_passwords
+from stores.services import STORE_NOT_FOUND, check_live
 
 MAX_CONTENT_BYTES = 102_400
 
@@ -36,6 +38,7 @@ class Draft:
     path: str
     content: str
     details: Details = field(default_factory=Details)
+    public_id: str = field(default_factory=NOTE_ID)
 
     def __post_init__(self) -> None:
         self.path = paths.clean(self.path)
@@ -45,15 +48,10 @@ class Draft:
         self.fields: dict[str, Any] = {"occurred_at": occurred_at, **self.details}
 
     def note(self, store: Store, now: datetime) -> Note:
-        text = {
-            "path": self.path,
-            "content": self.content,
-            "sha256": self.sha256,
-            "size": self.size,
-        }
-        fresh = {"version_id": VERSION_ID(), "created_at": now, "updated_at": now}
-        dated = {"dated": "occurred_at" in self.details}
-        return Note(store=store, **text, **fresh | dated | self.fields)
+        text = {name: getattr(self, name) for name in ("path", "content", "sha256", "size")}
+        ids = {"public_id": self.public_id, "version_id": VERSION_ID()}
+        times = {"created_at": now, "updated_at": now, "dated": "occurred_at" in self.details}
+        return Note(store=store, **text | ids | times | self.fields)
 
 
 def measure(content: str) -> tuple[str, int]:
@@ -122,11 +120,17 @@ def delete_note(*, actor: Actor, note: Note, expected_sha256: str | None = None)
     with changing(note.store):
         note = current(note)
         check_unchanged(note, expected_sha256)
+        remove(actor, note.store, [note])
+
+
+def remove(actor: Actor, store: Store, notes: Sequence[Note]) -> None:
+    for note in notes:
         note.version_id = VERSION_ID()
-        record(actor, [note], Operation.DELETED, clock.now())
-        index.remove(note.store.scope_id, [note.pk])
-        count(note.store, -1)
-        note.delete()
+    record(actor, notes, Operation.DELETED, clock.now())
+    ids = [note.pk for note in notes]
+    index.remove(store.scope_id, ids)
+    count(store, -len(ids))
+    sql.execute(f"DELETE FROM memories_note WHERE id IN ({sql.marks(ids)})", ids)
 
 
 @contextmanager
@@ -137,9 +141,8 @@ def changing(store: Store) -> Iterator[None]:
             "SELECT archived_at, note_count FROM stores_store WHERE id = %s", [store.pk]
         )
         if state is None:
-            raise NotFound("Memory store not found.")
-        if state[0]:
-            raise Refused("This memory store is archived and can only be read.")
+            raise NotFound(STORE_NOT_FOUND)
+        check_live(state[0])
         store.note_count = state[1]
         yield
 
@@ -159,6 +162,8 @@ def check_unchanged(note: Note, expected_sha256: str | None) -> None:
 
 
 def check_free(store: Store, wanted: Sequence[str], moving: Note | None = None) -> None:
+    if not paths.fit_together(wanted):
+        raise Invalid("Two of these notes have one path, or one is inside the other.")
     ranges = sorted({bounds for path in wanted for bounds in paths.rivals(path)})
     for some in sql.chunks(ranges):
         # CROSS JOIN makes SQLite seek each range instead of scanning the store.
@@ -188,19 +193,20 @@ def count(store: Store, change: int) -> None:
 
 
 def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datetime) -> None:
-    kept = () if operation == Operation.DELETED else ("content", "sha256", "size")
-    Version.objects.bulk_create(
-        Version(
-            public_id=note.version_id,
-            store_id=note.store_id,
-            note_id=note.public_id,
-            operation=operation,
-            path=note.path,
-            created_by=actor.id,
-            created_at=now,
-            **{name: getattr(note, name) for name in kept},
-        )
-        for note in notes
+    """Save each note as a version. Every write ends here, so here passwords are refused."""
+    gone = operation == Operation.DELETED
+    if not gone:
+        refuse_passwords(actor.tenant_id, (text for n in notes for text in (n.path, n.content)))
+    change = (operation.value, actor.id, sql.to_column(now))
+    sql.execute_many(
+        "INSERT INTO memories_version (operation, created_by, created_at, public_id, store_id,"
+        " note_id, path, sha256, size, content, redacted_by)"
+        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
+        [
+            (*change, note.version_id, note.store_id, note.public_id, note.path, *text)
+            for note in notes
+            for text in [(None, None, None) if gone else (note.sha256, note.size, note.content)]
+        ],
     )
 
 

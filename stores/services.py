@@ -1,20 +1,119 @@
+"""Making, changing, archiving and deleting stores."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+
 from longmemory.core import clock
+from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
+from longmemory.core.transactions import writing
 from longmemory.index import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
-from stores.models import Store
+from stores.models import MAX_LABELS, Store
+
+MAX_LIVE_SHARED = 1000
+STORE_NOT_FOUND = "Memory store not found."
+
+
+def create_store(
+    *, actor: Actor, name: str, description: str = "", metadata: Mapping[str, str] | None = None
+) -> Store:
+    with writing(f"stores-of:{actor.tenant_id}"):
+        live = Store.objects.filter(tenant_id=actor.tenant_id, owner=None, archived_at=None)
+        if live.count() >= MAX_LIVE_SHARED:
+            raise Refused(
+                f"The workspace already keeps {MAX_LIVE_SHARED:,} live shared memory stores. "
+                "Archive or delete one that it no longer needs."
+            )
+        return new_store(actor, name=name, description=description, metadata=dict(metadata or {}))
 
 
 def ensure_own_store(*, actor: Actor, owner_name: str) -> Store:
     """An owner's own store, made at the first write. Call inside `writing(owner_subject(...))`."""
-    for store in Store.objects.filter(owner__tenant_id=actor.tenant_id, owner__name=owner_name):
-        return store
-    now = clock.now()
-    return Store.objects.create(
-        tenant_id=actor.tenant_id,
-        owner=ensure_owner(actor=actor, name=owner_name),
-        scope=index.create_scope(tenant_id=actor.tenant_id),
-        name=owner_name,
-        created_at=now,
-        updated_at=now,
+    return find_own_store(actor.tenant_id, owner_name) or new_store(
+        actor, name=owner_name, owner=ensure_owner(actor=actor, name=owner_name)
     )
+
+
+def find_own_store(tenant_id: int, owner_name: str) -> Store | None:
+    found = Store.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
+    return next(iter(found), None)
+
+
+def new_store(actor: Actor, **fields: object) -> Store:
+    now = clock.now()
+    scope = index.create_scope(tenant_id=actor.tenant_id)
+    return Store.objects.create(
+        tenant_id=actor.tenant_id, scope=scope, created_at=now, updated_at=now, **fields
+    )
+
+
+def change_store(
+    *,
+    actor: Actor,
+    store: Store,
+    name: str | None = None,
+    description: str | None = None,
+    metadata: Mapping[str, str | None] | None = None,
+) -> Store:
+    """Change what is given. A label set to None is removed, and labels left out stay."""
+    with locked(store) as store:
+        check_live(store.archived_at)
+        labels = merge_labels(store.metadata, metadata or {})
+        wanted = {"name": name, "description": description, "metadata": labels}
+        if changes := {k: v for k, v in wanted.items() if v not in (None, getattr(store, k))}:
+            update(store, updated_at=clock.now(), **changes)
+    return store
+
+
+def merge_labels(labels: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
+    merged = {key: value for key, value in {**labels, **changes}.items() if value is not None}
+    if len(merged) > MAX_LABELS:
+        raise Invalid(f"metadata: A store has at most {MAX_LABELS} labels.")
+    return merged
+
+
+def archive_store(*, actor: Actor, store: Store) -> Store:
+    """Make a store read-only for good. Tasks that have it keep it, and no new task gets it."""
+    with locked(store) as store:
+        if store.owner_id:
+            raise Conflict("A worker's own memory cannot be archived.")
+        if not store.archived_at:
+            now = clock.now()
+            update(store, archived_at=now, updated_at=now)
+            store.attachments.all().delete()
+    return store
+
+
+def delete_store(*, actor: Actor, store: Store) -> None:
+    if store.owner_id:
+        raise Conflict("A worker's own memory goes when the worker does.")
+    drop_store(store)
+
+
+def drop_store(store: Store) -> None:
+    """Remove any store with its notes, versions, index, and place in tasks and attachments."""
+    with locked(store) as store:
+        store.delete()
+        index.drop_scope(store.scope_id)
+
+
+@contextmanager
+def locked(store: Store) -> Iterator[Store]:
+    """The store as it is under its lock: another write may have come first."""
+    with writing(store.subject):
+        if not (fresh := Store.objects.filter(pk=store.pk).first()):
+            raise NotFound(STORE_NOT_FOUND)
+        yield fresh
+
+
+def check_live(archived_at: datetime | None) -> None:
+    if archived_at:
+        raise Refused("This memory store is archived and can only be read.")
+
+
+def update(store: Store, **changes: object) -> None:
+    for name, value in changes.items():
+        setattr(store, name, value)
+    store.save(update_fields=changes)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from longmemory.core import sql
 from longmemory.core.errors import NotFound
+from stores.mounts import ROOT
+from stores.tasks import TASK_NOT_FOUND
 
 
 class Source(NamedTuple):
@@ -23,10 +25,32 @@ def own_source(tenant_id: int, owner_name: str) -> tuple[int | None, list[Source
     )
     if found is None:
         return None, []
-    return found[0], [Source(found[1], found[2], found[3], "/memories")] if found[1] else []
+    return found[0], [Source(found[1], found[2], found[3], ROOT)] if found[1] else []
 
 
-def shared_sources(tenant_id: int, public_ids: Sequence[str]) -> list[Source]:
+def shared_sources(
+    tenant_id: int, owner_name: str | None, task_id: str | None, public_ids: Sequence[str]
+) -> list[Source]:
+    """The task's stores and those named. One that is both is searched once, under its mount."""
+    mounted = task_sources(tenant_id, owner_name, task_id) if task_id else []
+    both = named_sources(tenant_id, public_ids) + mounted
+    return list({source.store_id: source for source in both}.values())
+
+
+def task_sources(tenant_id: int, owner_name: str | None, task_id: str) -> list[Source]:
+    found = sql.rows(
+        "SELECT o.name, s.id, s.scope_id, s.public_id, m.path FROM stores_task t"
+        " JOIN tenants_owner o ON o.id = t.owner_id LEFT JOIN stores_mount m ON m.task_id = t.id"
+        " LEFT JOIN stores_store s ON s.id = m.store_id"
+        " WHERE t.public_id = %s AND o.tenant_id = %s ORDER BY m.id",
+        [task_id, tenant_id],
+    )
+    if not found or owner_name not in (None, found[0][0]):
+        raise NotFound(TASK_NOT_FOUND)
+    return [Source._make(row[1:]) for row in found if row[1]]
+
+
+def named_sources(tenant_id: int, public_ids: Sequence[str]) -> list[Source]:
     if not public_ids:
         return []
     found = sql.rows(

@@ -67,7 +67,9 @@ class Search:
         }
         name = request["user_id"]
         self.owner_id, self.sources = own_source(self.tenant_id, name) if name else (None, [])
-        self.sources += shared_sources(self.tenant_id, request.get("memory_store_ids", ()))
+        self.sources += shared_sources(
+            self.tenant_id, name, request.get("task_id"), request.get("memory_store_ids", ())
+        )
         self.timings: dict[str, float] = {}
 
     def preferences(self) -> Recall:

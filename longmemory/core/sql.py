@@ -1,6 +1,6 @@
 """Plain SQL for the hot paths, where the ORM costs ten times what the statement does."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, TypeVar
@@ -10,7 +10,9 @@ from django.db import connection
 T = TypeVar("T")
 
 
-def rows(statement: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+def rows(
+    statement: str, parameters: Sequence[Any] | Mapping[str, Any] = ()
+) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())

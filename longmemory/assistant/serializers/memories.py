@@ -9,17 +9,11 @@ from longmemory.core.serializers import Strict
 from longmemory.tenants.serializers import OwnerRequest
 from memories import paths
 from memories.models import Note
-from memories.services import measure
+from memories.serializers import Content
 from preferences.events.serializers import EventLogged, EventRequest
 from preferences.serializers import OpResult
 
 BATCH = 100
-
-
-class Content(fields.Text):
-    def clean(self, text: str) -> str:
-        measure(text)
-        return text
 
 
 class Topic(fields.Text):

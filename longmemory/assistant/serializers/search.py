@@ -7,7 +7,7 @@ from longmemory.index.serializers import Relevance
 from longmemory.tenants.serializers import OwnerRequest
 from preferences.events.serializers import EventResult
 from preferences.serializers import PreferenceResult, RecallOptions, Unresolved
-from stores.models import STORE_ID
+from stores.models import STORE_ID, TASK_ID
 
 
 def count(help_text: str) -> fields.Integer:
@@ -29,6 +29,7 @@ class SearchRequest(RecallOptions, OwnerRequest):
     memory_store_ids = fields.Many(
         child=fields.Id(STORE_ID), max_length=100, required=False, help_text="Shared stores to add."
     )
+    task_id = fields.Id(TASK_ID, required=False, help_text="Adds this task's stores.")
     since = fields.Moment(required=False, help_text="Only memories and events from then on.")
     before = fields.Moment(required=False, help_text="Only memories and events before then.")
     topics = fields.Many(child=Topic(), max_length=100, required=False)

@@ -1,0 +1,80 @@
+"""Bringing a version back, and letting old ones go."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from longmemory.core import sql
+from longmemory.core.errors import Conflict, NotFound
+from longmemory.core.transactions import writing
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.models import Tenant
+from memories.models import Note, Version
+from memories.services import Draft, change_note, changing, create_notes
+from stores.models import Store
+
+VERSION_NOT_FOUND = "Version not found."
+ALWAYS_KEPT = 2
+
+
+def restore_version(*, actor: Actor, version: Version, expected_sha256: str | None = None) -> Note:
+    """Give the note this version's text. A deleted note returns, with its id, to this path."""
+    store = version.store
+    with changing(store):
+        version = current_version(version)
+        if version.path is None or version.content is None:
+            raise Conflict("This version is a deletion or is redacted, so it has no text.")
+        if note := store.notes.filter(public_id=version.note_id).first():
+            text = version.content
+            return change_note(
+                actor=actor, note=note, content=text, expected_sha256=expected_sha256
+            )
+        draft = Draft(version.path, version.content, public_id=version.note_id)
+        return create_notes(actor=actor, store=store, drafts=[draft])[0]
+
+
+def current_version(version: Version) -> Version:
+    """The version as it is under the lock: it may have been redacted or pruned."""
+    if fresh := version.store.versions.filter(pk=version.pk).first():
+        return fresh
+    raise NotFound(VERSION_NOT_FOUND)
+
+
+def prune_versions(
+    *, now: datetime, days: int | None = None, dry_run: bool = False
+) -> Iterator[int]:
+    """Delete versions older than `days`, by default each tenant's retention.
+
+    Works as it is iterated, and yields how many each short transaction deleted.
+    """
+    for tenant in Tenant.objects.all():
+        kept_days = tenant.retention_days if days is None else days
+        if kept_days is not None and kept_days < now.toordinal() - 1:  # Longer would overflow.
+            yield from prune_tenant(tenant, now - timedelta(days=kept_days), dry_run)
+
+
+def prune_tenant(tenant: Tenant, cutoff: datetime, dry_run: bool) -> Iterator[int]:
+    old = Version.objects.filter(created_at__lte=cutoff)
+    stores = Store.objects.filter(Exists(old.filter(store=OuterRef("pk"))), tenant=tenant)
+    for store in stores.only("pk"):
+        expired = unprotected(old.filter(store=store)).order_by("created_at", "id")
+        for ids in sql.chunks(expired.values_list("id", flat=True)):
+            yield len(ids) if dry_run else delete_versions(store, ids)
+
+
+def delete_versions(store: Store, ids: list[int]) -> int:
+    with writing(store.subject):  # Checked again: a deleted note may have been restored.
+        return unprotected(Version.objects.filter(pk__in=ids)).delete()[0]
+
+
+def unprotected(versions: QuerySet[Version]) -> QuerySet[Version]:
+    """Leave out the newest versions of the notes that still exist."""
+    live = Note.objects.filter(public_id=OuterRef("note_id"))
+    newer = Version.objects.filter(
+        note_id=OuterRef("note_id"),
+        store=OuterRef("store"),
+        created_at__gte=OuterRef("created_at"),
+        id__gt=OuterRef("id"),
+    )
+    return versions.filter(~Exists(live) | Exists(newer[ALWAYS_KEPT - 1 :]))

@@ -1,0 +1,118 @@
+"""The six commands of Claude's `memory_20250818` tool."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from longmemory.core.errors import Conflict, Forbidden, Invalid, NotFound, Refused
+from longmemory.core.serializers import validated
+from longmemory.core.transactions import reading
+from longmemory.tenants.actors import Actor
+from memories.folders import delete_path, move_path, transfer_path
+from memories.models import Note
+from memories.services import Draft, change_note, create_notes
+from memories.tool import text
+from memories.tool.errors import ToolError
+from memories.tool.files import Files
+from memories.tool.serializers import ToolInput
+from memories.tool.tree import tree
+from stores.mounts import ROOT
+from stores.tasks import mounts_of
+
+
+def use_memory_tool(
+    *, actor: Actor, owner_name: str, task_id: str | None = None, given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Run a `tool_use` block's raw input, and answer as `ToolResult`.
+
+    The model's mistakes are results for it to read. Only the caller's own are raised.
+    """
+    if actor.read_only and given.get("command") != "view":
+        raise Forbidden("This key is read-only.")
+    mounts = mounts_of(actor.tenant_id, owner_name, task_id) if task_id else []
+    files = Files(Actor(actor.tenant_id, task_id or actor.id), owner_name, mounts)
+    try:
+        fields = validated(ToolInput, given)
+        return {"content": COMMANDS[fields.pop("command")](files, **fields), "is_error": False}
+    except ToolError as error:
+        return {"content": str(error), "is_error": True}
+    except (Invalid, Refused, Conflict, NotFound) as error:
+        return {"content": f"Error: {error}", "is_error": True}
+
+
+def view(files: Files, path: str, view_range: Sequence[int] = ()) -> str:
+    with reading():
+        found = files.read(path)
+    if found is None:
+        raise ToolError(f"The path {path} does not exist. Please provide a valid path.")
+    if isinstance(found, Note):
+        heading = f"Here's the content of {path} with line numbers:"
+        return text.show(heading, text.numbered(found.content), view_range)
+    folder = path.removesuffix("/")
+    mounts = [mount.folder for mount in files.mounts if folder == ROOT]
+    heading = (
+        f"Here're the files and directories up to 2 levels deep in {path}, "
+        "excluding hidden items and node_modules:"
+    )
+    return text.show(heading, tree(folder, found, mounts), view_range)
+
+
+def create(files: Files, path: str, file_text: str) -> str:
+    if path.endswith("/"):
+        raise Invalid('A file\'s path does not end with "/". A folder is made with its first file.')
+    with files.changing(path) as (place,):
+        if note := place.note():
+            change_note(actor=files.actor, note=note, content=file_text)
+        else:
+            create_notes(
+                actor=files.actor, store=place.store, drafts=[Draft(place.path, file_text)]
+            )
+    return f"File created successfully at: {path}"
+
+
+def str_replace(files: Files, path: str, old_str: str, new_str: str = "") -> str:
+    with files.changing(path) as (place,):
+        if not (note := place.note()):
+            raise ToolError(f"Error: The path {path} does not exist. Please provide a valid path.")
+        content, around = text.replace(note.content, old_str, new_str, path)
+        change_note(actor=files.actor, note=note, content=content)
+    return text.show("The memory file has been edited.", text.numbered(content), around)
+
+
+def insert(files: Files, path: str, insert_line: int, insert_text: str) -> str:
+    with files.changing(path) as (place,):
+        if not (note := place.note()):
+            raise missing(path)
+        content = text.insert(note.content, insert_line, insert_text)
+        change_note(actor=files.actor, note=note, content=content)
+    return f"The file {path} has been edited."
+
+
+def delete(files: Files, path: str) -> str:
+    with files.changing(path) as (place,):
+        if not place.exists():
+            raise missing(path)
+        delete_path(actor=files.actor, store=place.store, path=place.path)
+    return f"Successfully deleted {path}"
+
+
+def rename(files: Files, old_path: str, new_path: str) -> str:
+    with files.changing(old_path, new_path) as (old, new):
+        if not old.exists():
+            raise missing(old_path)
+        if new.exists():
+            raise ToolError(f"Error: The destination {new_path} already exists")
+        if old.store == new.store:
+            move_path(actor=files.actor, store=old.store, old=old.path, new=new.path)
+        else:
+            transfer_path(
+                actor=files.actor, source=old.store, old=old.path, target=new.store, new=new.path
+            )
+    return f"Successfully renamed {old_path} to {new_path}"
+
+
+def missing(path: str) -> ToolError:
+    return ToolError(f"Error: The path {path} does not exist")
+
+
+HANDLERS: list[Callable[..., str]] = [view, create, str_replace, insert, delete, rename]
+COMMANDS = {handler.__name__: handler for handler in HANDLERS}

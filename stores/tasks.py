@@ -1,0 +1,110 @@
+"""Giving shared stores to workers: for one task, or for all their tasks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from longmemory.core.errors import Invalid, NotFound, Refused
+from longmemory.core.transactions import writing
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.models import Access, Owner
+from longmemory.tenants.owners import ensure_owner, owner_subject
+from stores.models import Attachment, Mount, Store, Task
+from stores.mounts import ROOT, folder_names
+from stores.services import STORE_NOT_FOUND
+
+MAX_RESOURCES = 8
+TASK_NOT_FOUND = "Task not found."
+
+
+class Resource(NamedTuple):
+    memory_store_id: str
+    access: str = Access.READ_WRITE
+    instructions: str = ""
+
+
+def create_task(*, actor: Actor, owner_name: str, resources: Sequence[Resource] = ()) -> Task:
+    """A task with the stores named or, if none is, with those attached to its owner."""
+    with writing(owner_subject(actor.tenant_id, owner_name)):
+        owner = ensure_owner(actor=actor, name=owner_name)
+        task = Task.objects.create(owner=owner)
+        resources = resources or attached(actor.tenant_id, owner_name)
+        with holding(actor, resources) as stores:
+            for resource, store in zip(resources, stores, strict=True):
+                mount(task, store, resource)
+    return task
+
+
+def mount(task: Task, store: Store, resource: Resource) -> None:
+    name = next(name for name in folder_names(store.name) if is_free(task, name))
+    Mount.objects.create(
+        task=task,
+        store=store,
+        path=f"{ROOT}/{name}",
+        name=store.name,
+        description=store.description,
+        access=resource.access,
+        instructions=resource.instructions,
+    )
+
+
+def is_free(task: Task, name: str) -> bool:
+    """Whether a mount of this name would hide neither another nor any of the owner's notes."""
+    hidden = Owner.objects.filter(
+        pk=task.owner_id, store__notes__path__gte=f"/{name}", store__notes__path__lt=f"/{name}0"
+    )
+    return not (task.mounts.filter(path=f"{ROOT}/{name}").exists() or hidden.exists())
+
+
+def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource]) -> None:
+    """Replace the stores attached to an owner. Tasks already made keep what they have."""
+    with writing(owner_subject(actor.tenant_id, owner_name)), holding(actor, resources) as stores:
+        attachments_of(actor.tenant_id, owner_name).delete()
+        if resources:
+            owner = ensure_owner(actor=actor, name=owner_name)
+            Attachment.objects.bulk_create(
+                Attachment(owner=owner, store=store, access=access, instructions=instructions)
+                for store, (_, access, instructions) in zip(stores, resources, strict=True)
+            )
+
+
+def attachments_of(tenant_id: int, owner_name: str) -> QuerySet[Attachment]:
+    return Attachment.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
+
+
+def attached(tenant_id: int, owner_name: str) -> list[Resource]:
+    rows = attachments_of(tenant_id, owner_name)
+    return list(map(Resource._make, rows.values_list("store__public_id", "access", "instructions")))
+
+
+@contextmanager
+def holding(actor: Actor, resources: Sequence[Resource]) -> Iterator[list[Store]]:
+    """The resources' stores, locked so that none is archived or deleted while it is given."""
+    ids = [resource.memory_store_id for resource in resources]
+    if len(ids) > MAX_RESOURCES:
+        raise Invalid(f"resources: At most {MAX_RESOURCES} stores.")
+    if len(set(ids)) < len(ids):
+        raise Invalid("resources: Names a store twice.")
+    named = Store.objects.filter(tenant_id=actor.tenant_id, public_id__in=ids)
+    with writing(*(store.subject for store in named)):
+        found = {store.public_id: store for store in named.all()}
+        yield [giveable(found.get(id_), f"resources[{n}]") for n, id_ in enumerate(ids)]
+
+
+def giveable(store: Store | None, field: str) -> Store:
+    if store is None:
+        raise NotFound(f"{field}: {STORE_NOT_FOUND}")
+    if store.owner_id:
+        raise Refused(f"{field}: A worker's own memory cannot be given to a task.")
+    if store.archived_at:
+        raise Refused(f"{field}: This memory store is archived, so no new task can have it.")
+    return store
+
+
+def mounts_of(tenant_id: int, owner_name: str, task_id: str) -> list[Mount]:
+    owned = Task.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
+    if not (task := owned.filter(public_id=task_id).first()):
+        raise NotFound(TASK_NOT_FOUND)
+    return list(task.mounts.select_related("store"))

@@ -1,0 +1,87 @@
+import pytest
+
+from stores.models import SavedPassword
+from tests.stores.helpers import PASSWORD, Shelf, Tool, refusal
+
+URL = "/v1/saved_passwords"
+SECRET = "hunter2-café"
+
+
+@pytest.fixture
+def saved(api):
+    return api.post(URL, {"name": "Wi-Fi", "value": SECRET}).ok()
+
+
+def test_only_the_name_is_ever_shown_and_the_value_is_encrypted(api, outsider, saved):
+    assert saved.keys() == {"type", "id", "name", "created_at"}
+    assert (api.every(URL), outsider.every(URL)) == ([saved], [])
+    assert "hunter2" not in str(SavedPassword.objects.values().get())
+
+
+def test_a_password_has_8_characters_and_is_not_in_its_name(api):
+    assert api.post(URL, {"name": "PIN", "value": "1234567"}).error(400).startswith("value")
+    assert api.post(URL, {"name": "Is 12345678", "value": "12345678"}).error(400).startswith("name")
+    assert api.post(URL, {"name": "PIN", "value": "12345678"}).ok()
+
+
+def test_the_store_routes_refuse_it_in_a_text_or_a_path(api, store):
+    old = store.write("/a", SECRET)
+    store.change(old, content="fine").ok()
+    api.post(URL, {"name": "Wi-Fi", "value": SECRET}).ok()
+    for answer in [
+        store.try_write("/b", f"It is{SECRET}."),
+        store.try_write("/b", "hunter2-cafe\u0301"),
+        store.try_write(f"/{SECRET}/b"),
+        store.change(old, content=SECRET),
+        store.change(old, path=f"/{SECRET}"),
+        api.post(store.version_url(old) + "/restore"),
+    ]:
+        assert refusal(answer)[:2] == (400, "invalid_request_error")
+        assert answer.error(400) == PASSWORD
+    assert (store.texts(), len(store.versions())) == ({"/a": "fine"}, 2)
+
+
+def test_the_save_call_refuses_it_and_saves_nothing(api, saved):
+    memory_id = api.save("Drinks tea")["stored"][0]["id"]
+    for answer in [
+        api.post("/v1/memories", {"user_id": "ann", "memories": ["Fine", SECRET]}),
+        api.post("/v1/memories", {"user_id": "ann", "memories": [{"text": "a", "topic": SECRET}]}),
+        api.patch(f"/v1/memories/{memory_id}", {"text": SECRET}),
+    ]:
+        assert answer.error(400) == PASSWORD
+    assert api.found("anything") == ["Drinks tea"]
+
+
+def test_the_tool_refuses_it_even_when_an_edit_puts_it_together(api, saved):
+    tool, path = Tool(api), "/memories/a/b"
+    tool.write(path, "hunter2-X")
+    for error in [
+        tool.fails("create", path="/memories/c", file_text=SECRET),
+        tool.fails("str_replace", path=path, old_str="X", new_str="café"),
+        tool.fails("insert", path=path, insert_line=0, insert_text=SECRET),
+        tool.fails("rename", old_path="/memories/a", new_path=f"/memories/{SECRET}"),
+    ]:
+        assert error == f"Error: {PASSWORD}"
+    assert Shelf.own(api).history() == [("created", "/a/b", "hunter2-X")]
+
+
+def test_a_note_that_held_it_first_can_be_mended_or_deleted_but_not_copied(api, store):
+    one, two = store.write("/a", SECRET), store.write(f"/{SECRET}")
+    api.post(URL, {"name": "Wi-Fi", "value": SECRET}).ok()
+    assert store.change(one, path="/b").error(400) == PASSWORD
+    assert store.change(one, content="mended").ok()
+    assert store.delete(two).ok()
+
+
+def test_it_binds_one_tenant_until_it_is_deleted(api, outsider, store, saved):
+    assert Shelf.new(outsider).write("/a", SECRET)
+    assert outsider.delete(f"{URL}/{saved['id']}").status == 404
+    assert api.delete(f"{URL}/{saved['id']}").ok()["id"] == saved["id"]
+    assert store.write("/a", SECRET)
+
+
+def test_under_another_secret_key_writes_stop_and_say_why(api, store, saved, settings):
+    settings.SECRET_KEY = "another"
+    assert "LM_SECRET_KEY" in store.try_write("/a").error(503)
+    api.delete(f"{URL}/{saved['id']}").ok()
+    assert store.write("/a")
