@@ -13,7 +13,7 @@ import regex
 
 from longmemory.index import cues, dates, passages, vectors
 from longmemory.index.cues import Cue
-from longmemory.index.words import FORM_BITS, Word, words
+from longmemory.index.words import FORM_BITS, Word, locate, words
 
 ASSISTANT_NAMES = {"assistant", "ai", "bot", "chatbot", "model", "助手", "助理"}
 
@@ -73,7 +73,7 @@ class _Text:
     def __init__(self, text: str, occurred_at: datetime | None) -> None:
         self.text, self.occurred_at = text, occurred_at
         self.digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
-        self.lead = next((word.term for word in words(text[:40])), 0)
+        self.lead = next((each.word.term for each in locate(text[:70]) if not each.is_fragment), 0)
         speaker = _SPEAKER.match(text)
         self.speech_starts = speaker.end() if speaker else 0
         self.cues = _speaker_cues(speaker[1]) if speaker else 0
@@ -96,7 +96,7 @@ def _speaker_cues(name: str) -> int:
 
 def _sentence_cues(speech: str, found: list[Word]) -> int:
     marks = sum(cue for cue, pattern in _PUNCTUATION_CUES.items() if pattern.search(speech))
-    return marks | cues.of_words({word.folded for word in found})
+    return marks | cues.of_words({word.lower for word in found})
 
 
 def _period_told(speech: str, occurred_at: datetime | None) -> tuple[float, float]:

@@ -2,6 +2,8 @@
 
 import threading
 from collections import OrderedDict
+from contextlib import nullcontext
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -34,13 +36,19 @@ class Cache:
         return scope.entries <= MAX_ENTRIES and scope.terms <= MAX_TERMS
 
     def corpus(self, scope: ScopeState) -> Corpus:
-        copy = self._get(scope)
-        if copy.revision == scope.revision:
+        """The scope's entries in exactly that state."""
+        if (copy := self._get(scope)).revision == scope.revision:
             return copy.corpus
-        if scope.entries <= storage.CHUNK:
-            return self._catch_up(copy, scope)
-        with self._big_load:  # or eight threads would each hold a new copy of the same scope
-            return self._catch_up(self._get(scope), scope)
+        # Without the lock, eight threads could each be building their own copy of a big scope.
+        with self._big_load if scope.entries > storage.CHUNK else nullcontext():
+            if (copy := self._get(scope)).revision == scope.revision:
+                return copy.corpus
+            corpus = _brought_to(scope, copy)
+            if copy.revision < scope.revision:
+                self._put(
+                    scope.key, _Copy(corpus, scope.revision, scope.next_serial, corpus.nbytes)
+                )
+            return corpus
 
     def _get(self, scope: ScopeState) -> _Copy:
         with self._lock:
@@ -49,21 +57,22 @@ class Cache:
             self._copies.move_to_end(scope.key)
             return self._copies[scope.key]
 
-    def _catch_up(self, copy: _Copy, scope: ScopeState) -> Corpus:
-        if copy.revision >= scope.revision:  # another thread has read a later state
-            return copy.corpus
-        corpus = copy.corpus
-        for rows in storage.rows_in(scope.ids[copy.next_serial :]):
-            corpus = corpus.plus(rows)
-        # Ids are never used twice, so the corpus has every entry, and any surplus was deleted.
-        if len(corpus) > scope.entries:
-            corpus = corpus.keeping(np.isin(corpus.entries.id, storage.ids_between(scope.id)))
-        self._put(scope.key, _Copy(corpus, scope.revision, scope.next_serial, corpus.nbytes))
-        return corpus
-
     def _put(self, key: bytes, copy: _Copy) -> None:
         with self._lock:
             self.nbytes += copy.nbytes - self._copies.pop(key, _Copy()).nbytes
             self._copies[key] = copy
             while self.nbytes > self.max_bytes:
                 self.nbytes -= self._copies.popitem(last=False)[1].nbytes
+
+
+def _brought_to(scope: ScopeState, copy: _Copy) -> Corpus:
+    """Forwards or, for a reader whose snapshot is older than another thread's, backwards."""
+    corpus = reduce(Corpus.plus, storage.rows_in(scope.ids[copy.next_serial :]), copy.corpus)
+    # Ids are never used twice, so going forwards only a deletion can make the counts differ.
+    if copy.revision < scope.revision and len(corpus) == scope.entries:
+        return corpus
+    live = storage.ids_between(scope.id)
+    live = live[live < scope.ids.stop]
+    corpus = corpus.keeping(np.isin(corpus.entries.id, live))
+    missing = storage.rows_of(live[~np.isin(live, corpus.entries.id)])
+    return corpus.plus(missing) if missing else corpus

@@ -42,8 +42,8 @@ for _cue, _words in _MARKERS.items():
         _CUES_OF_WORD[_word] = _CUES_OF_WORD.get(_word, 0) | _cue.value
 
 
-def of_words(folded_words: Set[str]) -> int:
+def of_words(lower_words: Set[str]) -> int:
     cues = 0
-    for word in _CUES_OF_WORD.keys() & folded_words:
+    for word in _CUES_OF_WORD.keys() & lower_words:
         cues |= _CUES_OF_WORD[word]
     return cues

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import islice
 from typing import NamedTuple
 
 MAX_MENTIONS = 8
@@ -46,13 +47,13 @@ Reader = Callable[[re.Match[str], date], list[Days]]
 def mentioned(text: str, today: date) -> Iterator[list[Days]]:
     """For each date in the text, the periods that it can mean: several, if it has no year."""
     text = text.lower()
-    if not _HINT.search(text):
-        return
-    for pattern, read in _FORMS:
-        for match in list(pattern.finditer(text))[:MAX_MENTIONS]:
-            with suppress(ValueError, OverflowError):  # 31 February; 9999 years ago
-                yield read(match, today)
-        text = pattern.sub("|", text)  # so that "9 March 2025" is not also "March 2025"
+    for hint, forms in _FORMS:
+        for pattern, read in forms if hint.search(text) else ():
+            for match in islice(pattern.finditer(text), MAX_MENTIONS):
+                # Struck out, so that "9 March 2025" is not also "March 2025".
+                text = text.replace(match[0], "|")
+                with suppress(ValueError, OverflowError):  # 31 February; 9999 years ago
+                    yield read(match, today)
 
 
 def _days(first: date, count: int = 1) -> Days:
@@ -86,7 +87,7 @@ def _years(match: re.Match[str], today: date) -> range:
 
 
 def _month_number(month: str) -> int:
-    return date(2000, int(month), 1).month if month.isdigit() else _MONTHS.index(month[:3]) + 1
+    return int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
 
 
 def _calendar_day(match: re.Match[str], today: date) -> list[Days]:
@@ -131,22 +132,32 @@ def _weekday(match: re.Match[str], today: date) -> list[Days]:
 
 
 # Most exact first. A bare "may" or "2041" is no date: it needs a day, a year or a preposition.
-_PATTERNS: list[tuple[str, Reader]] = [
+_WITH_DIGITS: list[tuple[str, Reader]] = [
     (r"\b(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)", _calendar_day),
     (r"(?:(?P<year>\d{4})年)?(?P<month>\d\d?)月(?P<day>\d\d?)[日号]", _calendar_day),
     (r"\b(\d\d?)[/.](\d\d?)[/.](\d{4})\b", _day_or_month_first),
     (rf"\b{_DAY} (?:of )?{_MONTH}{_AND_YEAR}?", _calendar_day),
     (rf"\b{_MONTH} (?:the )?{_DAY}{_AND_YEAR}?", _calendar_day),
     (rf"\b{_MONTH}{_AND_YEAR}", _calendar_month),
-    (rf"\b{_WHEN}{_MONTH}", _calendar_month),
-    (r"(?:(?P<year>\d{4})年)?(?P<month>\d\d?)月", _calendar_month),
+    (r"(?:(?P<year>\d{4})年)?(?<!\d)(?P<month>1[0-2]|0?[1-9])月", _calendar_month),
     (rf"\b(?P<season>{'|'.join(_SEASONS)}){_AND_YEAR}", _season),
     (rf"\b{_WHEN}{_YEAR}", _calendar_year),
+]
+_IN_WORDS: list[tuple[str, Reader]] = [
+    (rf"\b{_WHEN}{_MONTH}", _calendar_month),
     (rf"(?<![a-z])(?:{'|'.join(_NAMED_DAYS)})", _named_day),
     (rf"\b(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)}) {_UNIT}s? ago\b", _ago),
     (rf"\b{_STEP} {_UNIT}\b", _last_or_next),
     (rf"\b(?P<step>last|on|next) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
 ]
-_FORMS = [(re.compile(pattern, re.ASCII), read) for pattern, read in _PATTERNS]
-# Every form holds one of these, and most texts hold none.
-_HINT = re.compile("|".join([r"\d|day|week|month|year", *_NAMED_DAYS, *_MONTHS]))
+# Each list has a quick test for whether to try it, because most texts hold no date.
+_FORMS = [
+    (re.compile(hint), [(re.compile(pattern, re.ASCII), read) for pattern, read in forms])
+    for hint, forms in [
+        (r"[0-9]", _WITH_DIGITS),
+        (
+            "|".join(["day|week|month|year", *_NAMED_DAYS, f"[ -](?:{'|'.join(_MONTHS)})"]),
+            _IN_WORDS,
+        ),
+    ]
+]

@@ -20,16 +20,16 @@ class Grammar:
 
     def __init__(self, text: str, found: list[Found]) -> None:
         self._text = text
-        words = {each.word.folded for each in found}
+        words = {each.word.lower for each in found}
         self._words = frozenset() if words <= _ALSO_NOUNS else _function_words(words)
         self._unspaced = {at for each in _UNSPACED.finditer(text) for at in range(*each.span())}
 
     def holds(self, found: Found) -> bool:
         if self._unspaced and is_unspaced(found.word):
             return not self._unspaced.isdisjoint(range(found.start, found.end))
-        if found.word.folded in self._words:
+        if found.word.lower in self._words:
             return not self._is_name(found)
-        return found.word.folded.endswith("n't")
+        return found.word.lower.endswith("n't")
 
     def isolates(self, found: Found) -> bool:
         """Whether grammar or punctuation on both sides shows a fragment to be a whole word."""
@@ -39,7 +39,7 @@ class Grammar:
     def _is_name(self, found: Found) -> bool:
         """Like Will in "where is Will?"."""
         return (
-            found.word.folded in _ALSO_NOUNS
+            found.word.lower in _ALSO_NOUNS
             and self._text[found.start].isupper()
             and bool(_MID_SENTENCE.match(self._text, max(found.start - 2, 0), found.start))
         )
@@ -47,12 +47,16 @@ class Grammar:
 
 def _function_words(words: set[str]) -> frozenset[str]:
     """Those of the language that fits best. One word that is English too proves nothing."""
-    other = max(_other_languages(), key=lambda language: len(language & words))
+    languages = _other_languages(accents=not all(map(str.isascii, words)))
+    other = max(languages, key=lambda language: len(language & words))
     shared = other & words
-    is_proof = len(shared) > 1 or not all(map(spelling.english_lemma, shared))
-    return other if is_proof and len(shared) > len(_ENGLISH & words) else _ENGLISH
+    if len(shared) <= len(_ENGLISH & words):
+        return _ENGLISH
+    return other if len(shared) > 1 or not spelling.english_lemma(min(shared)) else _ENGLISH
 
 
 @cache
-def _other_languages() -> list[frozenset[str]]:
-    return [frozenset(map(spelling.fold, words.split())) for words in _LISTS["other"].values()]
+def _other_languages(*, accents: bool) -> list[frozenset[str]]:
+    """Where accents are typed they count: in Vietnamese, đâu is "where" but đầu is "head"."""
+    spell = spelling.lower if accents else spelling.fold
+    return [frozenset(map(spell, words.split())) for words in _LISTS["other"].values()]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +12,19 @@ import regex
 from django.utils.functional import cached_property
 
 from longmemory.index import cues, dates, vectors
-from longmemory.index.arrays import Floats, Ints, Mask, unit
+from longmemory.index.arrays import Floats, Ints, Mask, as_shares, unit
 from longmemory.index.grammar import Grammar
 from longmemory.index.words import Found, Word, is_unspaced, locate
 
 MAX_WORDS = 256
+MAX_PERIODS = 12
 FOCUS_CHARS = 300  # a longer query is background around a question
 BACKGROUND = 0.5
 FRAGMENT = 0.5
 GRAMMAR = 0.3
 
-_SENTENCE = regex.compile(r"[^\p{Sentence_Terminal}\n]+\p{Sentence_Terminal}*")
+# A full stop after "Dr", "U.S" or a number ends nothing.
+_SENTENCE_END = regex.compile(r"(?<=\p{L}{4}|\))\.\s|(?!\.)\p{Sentence_Terminal}+|\n")
 _QUESTION_MARKS = ("?", "？", "؟")
 
 
@@ -52,29 +56,31 @@ class Query:
 
     @cached_property
     def focus(self) -> tuple[int, int]:
-        """The span that asks: the last question or, with none, the last sentence."""
-        sentences = [found for found in _SENTENCE.finditer(self.text) if found[0].strip()]
-        questions = [found for found in sentences if found[0].endswith(_QUESTION_MARKS)]
-        return (questions or sentences)[-1].span() if sentences else (0, 0)
+        """The span that asks: a question at either end, or else the last sentence."""
+        edges = [0, *(end.end() for end in _SENTENCE_END.finditer(self.text)), len(self.text)]
+        sentences = [(a, b) for a, b in pairwise(edges) if any(map(str.isalnum, self.text[a:b]))]
+        ends = sentences[:1] + sentences[-3:]
+        questions = [(a, b) for a, b in ends if self.text[a:b].endswith(_QUESTION_MARKS)]
+        return (questions or sentences or [(0, len(self.text))])[-1]
 
     @cached_property
     def words(self) -> list[QueryWord]:
         """Each word once, in the order typed. Of too many, the weightiest."""
         topical = [word for word in self._every_word if not word.is_grammar]
-        distinct: dict[int, QueryWord] = {}
+        distinct: dict[tuple, QueryWord] = {}
         for word in sorted(
             topical or self._every_word, key=lambda word: (-word.weight, -word.start)
         ):
-            distinct.setdefault(word.word.term, word)
+            distinct.setdefault((word.word.term, word.word.parts), word)
         return sorted(list(distinct.values())[:MAX_WORDS], key=lambda word: word.start)
 
     @cached_property
     def terms(self) -> Terms:
         wholes = [(each.word.term, row, 1.0) for row, each in enumerate(self.words)]
         parts = [
-            (part, row, 1 / len(each.word.parts))
+            (part, row, share)
             for row, each in enumerate(self.words)
-            for part in each.word.parts
+            for part, share in zip(each.word.parts, _part_shares(len(each.word.parts)), strict=True)
         ]
         table = np.array(wholes + parts, [("term", "i8"), ("word", "i8"), ("share", "f4")])
         is_part = np.arange(len(table)) >= len(wholes)
@@ -107,14 +113,14 @@ class Query:
 
     @cached_property
     def cues(self) -> int:
-        return cues.of_words({each.word.folded for each in self._every_word})
+        return cues.of_words({each.word.lower for each in self._every_word})
 
     @cached_property
     def periods(self) -> list[tuple[float, float]]:
         """The times that it names, in epoch seconds."""
         zone = self.zone or self.at.tzinfo
         mentions = dates.mentioned(self.text, self.at.astimezone(zone).date())
-        return [days.in_zone(zone) for readings in mentions for days in readings]
+        return [days.in_zone(zone) for readings in mentions for days in readings][:MAX_PERIODS]
 
     def as_typed(self, rows: Iterable[int]) -> list[str]:
         """Those words as the query spells them, with overlapping n-grams joined."""
@@ -145,3 +151,9 @@ class Query:
         is_telling = not (is_function_word or is_fragment)
         is_grammar = is_function_word and not is_unspaced(found.word)
         return QueryWord(found.word, found.start, found.end, weight, is_grammar, is_telling)
+
+
+@cache
+def _part_shares(count: int) -> list[float]:
+    """The first parts count most: in most languages a word's forms differ at the end."""
+    return as_shares(1 / (4 + np.arange(count))).tolist()

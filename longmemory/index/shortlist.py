@@ -1,4 +1,4 @@
-"""Pick a scope's likeliest entries from its postings, at a cost that hardly grows with its size."""
+"""Pick the entries of a scope that are worth reading in full, going by its postings."""
 
 from functools import reduce
 
@@ -8,14 +8,12 @@ from django.utils.functional import cached_property
 from longmemory.index import storage
 from longmemory.index.arrays import Ints, Mask, best
 from longmemory.index.corpus import EMPTY, Corpus
+from longmemory.index.holders import Holders
 from longmemory.index.matches import Census, Source, rarity
-from longmemory.index.postings import postings
 from longmemory.index.query import Query
 from longmemory.index.ranking import Filter
 from longmemory.index.storage import ScopeState
 
-BUDGET = 16_000  # postings that a search reads to count its terms, and again to find its entries
-MIN_SAMPLE, MAX_SAMPLE = 400, 2000
 PASSAGES_A_HIT, MIN_PASSAGES = 3, 30
 NOTES, NOTES_IN_CONTEXT, NEWEST_NOTES = 400, 50, 200
 CONTEXT = np.arange(-2, 3)
@@ -24,11 +22,7 @@ CONTEXT = np.arange(-2, 3)
 class Shortlist:
     def __init__(self, query: Query, scope: ScopeState, where: Filter) -> None:
         self.query, self.scope, self.where = query, scope, where
-        self.tokens = scope.tokens(query.terms.terms.tolist())
-        self.sample = min(max(BUDGET // max(len(self.tokens), 1), MIN_SAMPLE), MAX_SAMPLE)
-        self.holding = self._newest(self.tokens, self.sample)
-        self.holders = np.array(list(map(self._estimate_holders, self.holding)), np.int64)
-        self._read_on()
+        self.holders = Holders(scope, query.terms.terms.tolist())
 
     def of_passages(self, count: int) -> Source:
         return self._source(self._likeliest(max(PASSAGES_A_HIT * count, MIN_PASSAGES)))
@@ -43,53 +37,19 @@ class Shortlist:
 
     def _source(self, ids: Ints) -> Source:
         corpus = Corpus.of(storage.rows_of(np.unique(ids))) if len(ids) else EMPTY
-        return Source(corpus, Census(self.scope.entries, self.scope.words, self.holders))
-
-    def _newest(self, searches: list[str], limit: int) -> list[Ints]:
-        found = postings().newest(searches, self.scope.ids, limit)
-        return [np.fromstring(serials or "", np.int64, sep=",") for serials in found]
-
-    def _estimate_holders(self, serials: Ints) -> int:
-        """A full sample was cut short, and the rest of the scope is taken to be like it."""
-        if len(serials) < self.sample:
-            return len(serials)
-        density = len(serials) / max(self.scope.next_serial - serials.min(), 1)
-        return max(len(serials), round(density * self.scope.entries))
-
-    def _read_on(self) -> None:
-        """Read the rarest of the cut terms in full. The others count only where they all meet."""
-        cut = [
-            term
-            for term in self.holders.argsort(kind="stable")
-            if self.holders[term] >= self.sample
-        ]
-        if not cut:
-            return
-        affordable = max(int(self.holders[cut].cumsum().searchsorted(BUDGET)), 1)
-        rarer, common = cut[:affordable], cut[affordable:]
-        read = self._newest([self.tokens[term] for term in rarer], BUDGET)
-        for term, serials in zip(rarer, read, strict=True):
-            self.holding[term] = serials
-            self.holders[term] = len(serials) if len(serials) < BUDGET else self.holders[term]
-        if common:
-            (meeting,) = self._newest([" ".join(self.tokens[term] for term in cut)], MIN_SAMPLE)
-            for term in cut:
-                self.holding[term] = (
-                    meeting if term in common else np.union1d(self.holding[term], meeting)
-                )
+        return Source(corpus, Census(self.scope.entries, self.scope.words, self.holders.counts))
 
     def _likeliest(self, count: int) -> Ints:
         """By the rarity of the terms that they hold."""
         if self._eligible is not None and len(self._eligible) <= count:
             return self._eligible[self._passing(self._eligible)]
-        terms, sizes = self.query.terms, list(map(len, self.holding))
+        terms, sizes = self.query.terms, list(map(len, self.holders.serials))
         if not any(sizes):
             return np.empty(0, np.int64)
-        worth = (
-            self.query.weights[terms.word] * terms.share * rarity(self.holders, self.scope.entries)
-        )
-        serials, places = np.unique(np.concatenate(self.holding), return_inverse=True)
-        ids, scores = serials + self.scope.ids.start, np.bincount(places, worth.repeat(sizes))
+        rarities = rarity(self.holders.counts, self.scope.entries)
+        worth = (self.query.weights[terms.word] * terms.share * rarities).repeat(sizes)
+        serials, places = np.unique(np.concatenate(self.holders.serials), return_inverse=True)
+        ids, scores = serials + self.scope.ids.start, np.bincount(places, worth)
         passing = self._passing(ids)
         return ids[passing][best(scores[passing], count)]
 

@@ -32,7 +32,7 @@ _CHARACTER = regex.compile(r"\X")
 
 
 class Word(NamedTuple):
-    folded: str
+    lower: str
     term: int  # shared by all the word's forms
     parts: tuple[int, ...] = ()  # terms for fragments, which find compounds and unknown forms
     pieces: int = 0  # its rows in the vector table, 16 bits each
@@ -65,7 +65,7 @@ def locate(text: str) -> Iterator[Found]:
 
 
 def is_unspaced(word: Word) -> bool:
-    return bool(_IS_UNSPACED(word.folded))
+    return bool(_IS_UNSPACED(word.lower))
 
 
 def term(text: str) -> int:
@@ -75,14 +75,14 @@ def term(text: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _spaced_word(token: str) -> Word:
-    folded = spelling.fold(token)
+    lower, folded = spelling.lower(token), spelling.fold(token)
     lemma = spelling.english_lemma(folded)
-    whole = term(spelling.stem(lemma or folded))
     parts = [] if lemma else _fragments(folded)
-    if folded != spelling.lower(token):
-        parts.append(f"={spelling.lower(token)}")  # accents tell Vietnamese words apart
+    if folded != lower:
+        parts.append(f"={lower}")  # accents tell Vietnamese words apart
     pieces = vectors.packed_pieces(lemma or folded) if folded.isascii() and folded.isalpha() else 0
-    return Word(folded, whole, tuple(dict.fromkeys(map(term, parts))), pieces)
+    whole = term(spelling.stem(lemma or folded))
+    return Word(lower, whole, tuple(dict.fromkeys(map(term, parts))), pieces)
 
 
 def _fragments(folded: str) -> list[str]:
@@ -108,5 +108,5 @@ def _grams(run: str, offset: int) -> Iterator[Found]:
 
 @lru_cache(maxsize=20_000)
 def _gram(characters: str) -> Word:
-    folded = spelling.lower(characters)
-    return Word(folded, term(folded))
+    lower = spelling.lower(characters)
+    return Word(lower, term(lower))

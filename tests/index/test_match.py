@@ -2,7 +2,7 @@ from datetime import UTC, timedelta
 
 import pytest
 
-from longmemory.index import search, shortlist
+from longmemory.index import holders, search
 from longmemory.index.search import Query
 from tests.index.shelf import EVERYDAY, NOW, day
 
@@ -114,6 +114,6 @@ def test_scopes_are_searched_together_and_others_change_nothing(shelf, new_shelf
 
 def test_words_too_common_to_read_in_full_still_find_where_they_meet(shelf, monkeypatch):
     for name, value in {"BUDGET": 20, "MIN_SAMPLE": 10, "MAX_SAMPLE": 10}.items():
-        monkeypatch.setattr(shortlist, name, value)
+        monkeypatch.setattr(holders, name, value)
     shelf.add("red apple", *(f"{word} {n}" for n in range(60) for word in ("red", "apple")))
     assert shelf.matched("red apple")[0] == "red apple"
