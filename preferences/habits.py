@@ -21,7 +21,8 @@ def observe(observations: list[Observation]) -> None:
     alike = Observation.objects.filter(person=OuterRef("person"), pattern=OuterRef("pattern"))
     often_enough = Exists(alike[inference.NEEDED - 1 :])
     for keys in sql.chunks(latest.values()):
-        reconsider(Observation.objects.filter(often_enough, pk__in=keys).order_by("id"))
+        for example in Observation.objects.filter(often_enough, pk__in=keys).order_by("id"):
+            refresh(example)  # It removes nothing: an import brings a habit before its events.
 
 
 def withdraw(sources: Collection[int]) -> None:
@@ -34,11 +35,12 @@ def withdraw(sources: Collection[int]) -> None:
 
 def reconsider(observations: Iterable[Observation]) -> None:
     for example in {(seen.person_id, seen.pattern): seen for seen in observations}.values():
-        refresh(example)
+        for unsupported in refresh(example):
+            unsupported.delete()
 
 
-def refresh(example: Observation) -> None:
-    """Make, change or remove the habit of this observation's person and pattern."""
+def refresh(example: Observation) -> list[Assertion]:
+    """Make or update the habit of this observation's pattern, and return any left unsupported."""
     known = list(habits_of(example))
     current = [habit for habit in known if not habit.ended_at]
     evidence = Observation.objects.filter(person=example.person_id, pattern=example.pattern)
@@ -47,11 +49,10 @@ def refresh(example: Observation) -> None:
     if start := find_onset(evidence):
         habit = current.pop(0) if current else Assertion(person_id=example.person_id)
         describe(habit, start, evidence).save()
-    for unsupported in current:
-        unsupported.delete()
+    return current
 
 
-def habits_of(example: Observation) -> QuerySet[Assertion]:
+def habits_of(example: Observation | Assertion) -> QuerySet[Assertion]:
     return Assertion.objects.filter(
         person=example.person_id,
         key_digest=digest(example.key),

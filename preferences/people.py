@@ -43,6 +43,21 @@ class People:
         self.directory.add(person)
         return person
 
+    def admit(self, person: Person) -> tuple[Person, bool]:
+        """Who an imported person is here, and whether they are new."""
+        alike = self.directory.answering_to(person.relation or person.name)
+        same_name = [
+            known
+            for known in alike
+            if person.relation == SELF or names.label(known) == names.label(person)
+        ]
+        if same := self.directory.answering_to(person.public_id) or same_name:
+            return same[0], False
+        person.owner = self.owner
+        person.save()
+        self.directory.add(person)
+        return person, True
+
     def upsert(self, name: str, relation: str, aliases: list[str]) -> tuple[Person, bool]:
         """The person of that name, brought up to date, and whether they are new."""
         if SELF in (handle(name), handle(relation)):

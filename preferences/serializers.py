@@ -20,6 +20,7 @@ REQUIRED = {
     "assert": ["key", "value"],
     "retract": ["key"],
 }
+OP_KINDS = list(REQUIRED)
 ACTIONS = [
     *("created", "reinforced", "retracted", "person_created", "person_updated"),
     *("merged", "forgotten", "not_found", "skipped"),
@@ -43,7 +44,7 @@ class PreferenceContext(Sparse):
 class Op(Sparse):
     """One operation. It ignores the fields of the other kinds."""
 
-    op = Keyword(list(REQUIRED))
+    op = Keyword(OP_KINDS)
     person = Label(required=False, help_text=f"{WHO} `self` by default in assert and retract.")
     name = Label(required=False)
     relation = Label(required=False)
@@ -94,8 +95,11 @@ class ShortPreference(Sparse):
         return op | {"op": "assert", "polarity": polarity, "provenance": terms.STATED}
 
 
-class OpsRequest(OwnerRequest):
+class OpList(Strict):
     ops = fields.Many(child=Op(), max_length=MAX_OPS)
+
+
+class OpsRequest(OpList, OwnerRequest):
     timezone = fields.Zone(required=False, help_text=ZONE)
 
 

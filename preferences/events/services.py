@@ -105,7 +105,6 @@ def resolve(draft: Draft, people: People) -> dict[str, Any]:
             draft.persons.append(people.ensure(reference))
         except Ambiguous as error:
             unresolved += error.extra["unresolved"]
-    draft.persons = list(dict.fromkeys(draft.persons))
     return {"unresolved": unresolved} if unresolved else {}
 
 
@@ -113,7 +112,7 @@ def store(owner: Owner, drafts: list[Draft]) -> None:
     if not drafts:
         return
     for draft in drafts:
-        draft.event.owner = owner
+        draft.event.owner, draft.persons = owner, list(dict.fromkeys(draft.persons))
     Event.objects.bulk_create(draft.event for draft in drafts)
     Part.objects.bulk_create(
         Part(event=draft.event, person=person) for draft in drafts for person in draft.persons

@@ -1,0 +1,71 @@
+"""An owner's events as records. Import them after the owner's preferences."""
+
+from collections.abc import Iterable, Iterator
+
+from longmemory.core import fields, sql
+from longmemory.core.serializers import Strict, represented
+from longmemory.core.transactions import writing
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.models import Owner
+from longmemory.tenants.owners import ensure_owner, owner_subject
+from preferences.contexts import TIMES_OF_DAY
+from preferences.events.models import EVENT_ID, Event
+from preferences.events.serializers import LONGEST_TEXT, MAX_PERSONS
+from preferences.events.services import Draft, logged_before, store
+from preferences.fields import LONGEST_VALUE, Domain, Label
+from preferences.models import Person
+from preferences.people import People
+from preferences.portability import Instant, PersonMention, Record, read
+
+RECORD_TYPES = ("event",)
+EVENTS_A_WRITE = 200
+
+
+class EventRecord(Strict):
+    id = fields.Id(EVENT_ID, source="public_id")
+    external_id = Label(255, allow_null=True)
+    kind = Label()
+    domain = Domain(LONGEST_VALUE)  # Folding may have lengthened it.
+    persons = fields.Many(child=PersonMention(), max_length=MAX_PERSONS)
+    text = fields.Text(max_length=LONGEST_TEXT, allow_blank=True)
+    payload = fields.JsonObject()
+    infer = fields.Flag()
+    occurred_at = Instant()
+    time_of_day = fields.Choice(["", *TIMES_OF_DAY])
+    created_at = Instant()
+
+
+def export_records(owner: Owner) -> Iterator[Record]:
+    events = owner.events.order_by("id").prefetch_related("parts__person")
+    for event in events.iterator(EVENTS_A_WRITE):
+        yield {"type": "event", **represented(EventRecord, event)}
+
+
+def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
+    """Add the events that the owner doesn't have, and count them."""
+    added = 0
+    for some in sql.chunks(records, EVENTS_A_WRITE):
+        given = [read(EventRecord, record) for record in some]
+        mentions = {event["public_id"]: event.pop("persons") for event in given}
+        drafts = [Draft(Event(**event), references=()) for event in given]
+        with writing(owner_subject(actor.tenant_id, owner.name)):
+            people = People(ensure_owner(actor=actor, name=owner.name))
+            new = list(unseen(people.owner, drafts))
+            for draft in new:
+                named = mentions[draft.event.public_id]
+                draft.persons = [people.admit(Person(**person))[0] for person in named]
+            store(people.owner, new)
+        added += len(new)
+    return added
+
+
+def unseen(owner: Owner, drafts: list[Draft]) -> Iterator[Draft]:
+    stored = owner.events.filter(public_id__in=[draft.event.public_id for draft in drafts])
+    public_ids = set(stored.values_list("public_id", flat=True))
+    external_ids = set(logged_before(owner, drafts))
+    for draft in drafts:
+        event = draft.event
+        if event.public_id not in public_ids and event.external_id not in external_ids:
+            public_ids.add(event.public_id)
+            external_ids |= {event.external_id} - {None}
+            yield draft

@@ -1,0 +1,117 @@
+"""An owner's people and preferences as records, with their ids and history."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db.models import Max
+
+from longmemory.core import clock, fields, sql
+from longmemory.core.serializers import Strict, represented, validated
+from longmemory.core.transactions import writing
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.models import Owner
+from longmemory.tenants.owners import ensure_owner, owner_subject
+from preferences import assertions, habits, terms
+from preferences.fields import LONGEST_VALUE, Domain, Label
+from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
+from preferences.people import People
+from preferences.serializers import PreferenceContext
+
+Record = dict[str, Any]
+
+RECORD_TYPES = ("person", "preference")
+
+
+class Instant(fields.Moment):
+    def clean(self, text: str) -> datetime:
+        return clock.start_of(super().clean(text), UTC)
+
+    def to_representation(self, value: Any) -> str:
+        return clock.stamp(value)
+
+
+class PersonMention(Strict):
+    """Enough to find the person in an owner who knows them by another id."""
+
+    id = fields.Id(PERSON_ID, source="public_id")
+    name = Label()
+    relation = Label(allow_blank=True)
+
+
+class PersonRecord(PersonMention):
+    aliases = fields.Many(child=Label())
+    created_at = Instant()
+
+
+class PreferenceRecord(Strict):
+    id = fields.Id(ASSERTION_ID, source="public_id")
+    person = PersonMention()
+    domain = Domain(LONGEST_VALUE)  # Folding may have lengthened it.
+    key = Label()
+    value = Label(LONGEST_VALUE)
+    polarity = fields.Choice(terms.POLARITIES)
+    provenance = fields.Choice(terms.PROVENANCES)
+    confidence = fields.Number(min_value=0, max_value=1)
+    context = PreferenceContext()  # type: ignore[assignment]
+    replace = fields.Flag()
+    is_habit = fields.Flag()
+    valid_from = Instant()
+    valid_until = Instant(allow_null=True)
+    last_seen = Instant()
+    ended_at = Instant(allow_null=True)
+    ending = fields.Choice(["", *terms.ENDINGS])
+    created_at = Instant()
+
+
+def export_records(owner: Owner) -> Iterator[Record]:
+    for person in owner.people.order_by("id"):
+        yield {"type": "person", **represented(PersonRecord, person)}
+    claims = Assertion.objects.filter(person__owner=owner).select_related("person")
+    for claim in claims.order_by("id").iterator():
+        yield {"type": "preference", **represented(PreferenceRecord, claim)}
+
+
+def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
+    """Add the people and preferences that the owner doesn't have, and count them."""
+    last_own = Assertion.objects.filter(person__owner=owner).aggregate(last=Max("id"))["last"]
+    added = 0
+    for some in sql.chunks(records):
+        persons = [read(PersonRecord, record) for record in some if record["type"] == "person"]
+        claims = [read(PreferenceRecord, record) for record in some if record["type"] != "person"]
+        with writing(owner_subject(actor.tenant_id, owner.name)):
+            people = People(ensure_owner(actor=actor, name=owner.name))
+            added += sum(people.admit(Person(**person))[1] for person in persons)
+            new = add_claims(people, claims)
+            if last_own:
+                reconcile(new, last_own)
+        added += len(new)
+    return added
+
+
+def read(kind: type[Strict], record: Record) -> Any:
+    return validated(kind, {name: value for name, value in record.items() if name != "type"})
+
+
+def add_claims(people: People, records: list[Record]) -> list[Assertion]:
+    unseen = {record["public_id"]: record for record in records}
+    stored = Assertion.objects.filter(person__owner=people.owner, public_id__in=unseen)
+    for public_id in stored.values_list("public_id", flat=True):
+        del unseen[public_id]
+    claims = [
+        Assertion(**record | {"person": people.admit(Person(**record["person"]))[0]}).digested()
+        for record in unseen.values()
+    ]
+    return Assertion.objects.bulk_create(claim for claim in claims if not is_known_habit(claim))
+
+
+def is_known_habit(claim: Assertion) -> bool:
+    is_open = claim.is_habit and not claim.ended_at
+    return is_open and habits.habits_of(claim).filter(ended_at=None).exists()
+
+
+def reconcile(new: list[Assertion], last_own: int) -> None:
+    """Order imported assertions among those that the owner already had."""
+    own = Assertion.objects.filter(person__in={claim.person_id for claim in new}, pk__lte=last_own)
+    contested = set(own.filter(slot__in={claim.slot for claim in new}).values_list("person", "slot"))
+    assertions.resettle(claim.pk for claim in new if (claim.person_id, claim.slot) in contested)
