@@ -93,7 +93,7 @@ class Directory(Generic[Someone]):
             self.add(person)
 
     def add(self, person: Someone) -> None:
-        texts = (person.public_id, person.name, person.relation, *person.aliases)
+        texts = (person.public_id, person.name, person.relation, label(person), *person.aliases)
         for word in set(map(handle, texts)):
             if word != SELF or person.relation == SELF:
                 self.exact[word].append(person)

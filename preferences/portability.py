@@ -113,5 +113,7 @@ def is_known_habit(claim: Assertion) -> bool:
 def reconcile(new: list[Assertion], last_own: int) -> None:
     """Order imported assertions among those that the owner already had."""
     own = Assertion.objects.filter(person__in={claim.person_id for claim in new}, pk__lte=last_own)
-    contested = set(own.filter(slot__in={claim.slot for claim in new}).values_list("person", "slot"))
+    contested = set(
+        own.filter(slot__in={claim.slot for claim in new}).values_list("person", "slot")
+    )
     assertions.resettle(claim.pk for claim in new if (claim.person_id, claim.slot) in contested)

@@ -3,6 +3,7 @@ from django.urls import path
 from longmemory.assistant.views.mcp import McpView
 from longmemory.assistant.views.memories import MemoryViewSet
 from longmemory.assistant.views.openapi import OpenApiView
+from longmemory.assistant.views.piggyback import ExtractView, OpsSchemaView, PiggybackView
 from longmemory.assistant.views.search import SearchView
 from longmemory.assistant.views.status import HealthView, StatsView
 from longmemory.assistant.views.tenants import KeyAdminViewSet, TenantAdminViewSet
@@ -20,6 +21,9 @@ urlpatterns = [
     *router.urls,
     path("mcp", McpView.as_view()),
     path("v1/stats", StatsView.as_view()),
+    path("v1/piggyback", PiggybackView.as_view()),
+    path("v1/schema/ops", OpsSchemaView.as_view()),
+    path("v1/extract", ExtractView.as_view()),
     path("healthz", HealthView.as_view()),
     path("openapi.json", OpenApiView.as_view()),
 ]

@@ -37,7 +37,9 @@ class User:
         return self.post("/v1/ops", ops=ops, **more).ok()["results"]
 
     def say(self, value, polarity="like", key="food", **more):
-        return self.ops({"op": "assert", "key": key, "value": value, "polarity": polarity} | more)[0]
+        return self.ops({"op": "assert", "key": key, "value": value, "polarity": polarity} | more)[
+            0
+        ]
 
     def retract(self, **selector):
         return self.ops({"op": "retract", **selector})[0]
@@ -56,7 +58,9 @@ class User:
         return self.post("/v1/recall", **options).ok()
 
     def held(self, **options):
-        return [found for entry in self.recall(**options)["persons"] for found in entry["assertions"]]
+        return [
+            found for entry in self.recall(**options)["persons"] for found in entry["assertions"]
+        ]
 
     def values(self, **options):
         return [found["value"] for found in self.held(**options)]

@@ -1,0 +1,95 @@
+"""The Anthropic SDK against a mock on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from longmemory.assistant import extract
+
+OPS = [
+    {"op": "person_upsert", "name": "Priya", "relation": "wife"},
+    {"op": "assert", "person": "wife", "key": "diet", "value": "vegetarian", "polarity": "rule"},
+]
+
+
+def message(text=None, stop_reason="end_turn"):
+    content = [
+        {"type": "thinking", "thinking": "Hm.", "signature": "s"},
+        {"type": "text", "text": text or json.dumps({"ops": OPS})},
+    ]
+    return {"type": "message", "role": "assistant", "content": content, "stop_reason": stop_reason}
+
+
+class Model(BaseHTTPRequestHandler):
+    def do_POST(self):
+        mock = self.server
+        mock.request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if mock.answer is None:
+            mock.finished.wait()
+            return
+        body = mock.answer if isinstance(mock.answer, bytes) else json.dumps(mock.answer).encode()
+        self.send_response(mock.status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+@pytest.fixture
+def model(configure):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as mock:
+        mock.status, mock.answer, mock.finished = 200, message(), threading.Event()
+        threading.Thread(target=mock.serve_forever, args=[0.01]).start()
+        configure(anthropic_key="mock", anthropic_base_url=f"http://127.0.0.1:{mock.server_port}")
+        yield mock
+        mock.finished.set()
+        mock.shutdown()
+
+
+def test_it_needs_a_key(ann):
+    assert "LM_ANTHROPIC_KEY" in ann.post("/v1/extract", text="hello").error(501)
+
+
+def test_without_apply_nothing_is_stored(ann, model):
+    ann.say("sushi")
+    assert ann.post("/v1/extract", text="my wife is vegetarian").ok() == {"ops": OPS}
+    assert ann.values(persons=["*"]) == ["sushi"]
+    assert model.request["messages"] == [{"role": "user", "content": "my wife is vegetarian"}]
+    assert model.request["output_config"]["format"]["type"] == "json_schema"
+    assert "sushi" in model.request["system"]
+    assert "turnips" not in model.request["system"]
+
+
+def test_what_is_applied_holds_from_when_it_was_said(ann, model):
+    answer = ann.post("/v1/extract", text="...", at="2026-03-03", apply=True).ok()
+    assert [result["action"] for result in answer["results"]] == ["person_created", "created"]
+    assert "Tuesday 2026-03-03" in model.request["system"]
+    assert ann.values(persons=["Priya"], at="2026-03-04") == ["vegetarian"]
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "cause"),
+    [
+        (200, message(stop_reason="refusal"), "refused"),
+        (200, message(stop_reason="max_tokens"), "cut off"),
+        (200, message(stop_reason="schema_enforcement_failed"), "schema_enforcement_failed"),
+        (200, message("Sure!"), "not valid JSON"),
+        (200, message(json.dumps({"ops": [*OPS, {"op": "assert"}]})), "ops[2]"),
+        (200, b"<html>", "failed"),
+        (200, [], "not a message"),
+        (529, {"type": "error", "error": {"type": "overloaded_error"}}, "529: overloaded_error"),
+        (401, b"no", "401"),
+    ],
+)
+def test_a_failure_says_why_and_applies_nothing(ann, model, status, answer, cause):
+    model.status, model.answer = status, answer
+    assert cause in ann.post("/v1/extract", text="...", apply=True).error(502)
+    assert ann.listed("people") == []
+
+
+def test_a_silent_model_times_out(ann, model, monkeypatch):
+    monkeypatch.setattr(extract, "TIMEOUT_SECONDS", 0.1)
+    model.answer = None
+    assert "didn't answer" in ann.post("/v1/extract", text="...", apply=True).error(504)
