@@ -1,12 +1,13 @@
 """Writing a person's assertions, and ending those that they supersede."""
 
 from collections.abc import Iterable
+from copy import copy
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Q
 
-from preferences.models import Assertion, AssertionQuerySet, Person
+from preferences.models import ASSERTION_ID, Assertion, AssertionQuerySet, Person
 from preferences.precedence import displaces, in_force
 from preferences.terms import FACT, RETRACTED, RULE, STATED, SUPERSEDED
 
@@ -18,7 +19,7 @@ def record(new: Assertion) -> Result:
     rivals = list(rivals_of(new))
     twins = [rival for rival in rivals if says_the_same(rival, new)]
     kept = next((twin for twin in twins if absorbs(twin, new, rivals)), new)
-    if kept is not new:
+    if kept.provenance == new.provenance:
         reinforce(kept, new)
     kept.save()
     superseded = [rival.public_id for rival in settle(kept) if rival not in twins]
@@ -79,22 +80,42 @@ def reinforce(twin: Assertion, new: Assertion) -> None:
 
 def settle(claim: Assertion) -> list[Assertion]:
     """Order a stored claim among its rivals by when each began. Returns those that it ends."""
-    ended = []
+    ended, repeats = [], []
     for rival in rivals_of(claim):
-        if precedes(claim, rival):
-            supersede(claim, by=rival)
-        elif supersede(rival, by=claim):
-            ended.append(rival)
-    return ended
+        earlier, later = (claim, rival) if precedes(claim, rival) else (rival, claim)
+        if not pushes_aside(later, earlier):
+            continue
+        if was_repeated(earlier, after=later):
+            repeats.append(split_off_repeat(earlier))
+        if not later.valid_until:
+            earlier.ended_at, earlier.ending = later.valid_from, SUPERSEDED
+            earlier.save(update_fields=["ended_at", "ending"])
+            ended.append(earlier)
+    resettle(repeats)
+    return [rival for rival in ended if rival != claim]
 
 
-def supersede(earlier: Assertion, *, by: Assertion) -> bool:
-    called_off = by.ended_at is not None and by.ended_at < by.valid_from
-    lasting = not (by.valid_until or by.is_habit or called_off)
-    if ends := lasting and earlier.is_live(by.valid_from) and displaces(by, earlier):
-        earlier.ended_at, earlier.ending = by.valid_from, SUPERSEDED
-        earlier.save(update_fields=["ended_at", "ending"])
-    return ends
+def pushes_aside(later: Assertion, earlier: Assertion) -> bool:
+    counts = not later.is_habit and not (later.ended_at and later.ended_at < later.valid_from)
+    return counts and earlier.is_live(later.valid_from) and displaces(later, earlier)
+
+
+def was_repeated(claim: Assertion, *, after: Assertion) -> bool:
+    """Whether the claim was said again while the other held, which a backdated one reveals."""
+    repeated = claim.last_seen
+    overrules = after.valid_from < repeated <= (after.valid_until or repeated)
+    return overrules and claim.is_live(repeated) and not claim.is_habit
+
+
+def split_off_repeat(claim: Assertion) -> int:
+    """Make the claim's latest repeat an assertion of its own, and return its key."""
+    repeat = copy(claim)
+    repeat.pk, repeat.public_id = None, ASSERTION_ID()
+    repeat.valid_from, repeat.replace = claim.last_seen, False
+    repeat.save()
+    claim.last_seen = claim.valid_from
+    claim.save(update_fields=["last_seen"])
+    return int(repeat.pk)
 
 
 def retract(selected: AssertionQuerySet, now: datetime) -> Result:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 CHARS_PER_TOKEN = 4
 RULE_MARK = re.compile(r"\[(\W*rule\W*)\]", re.IGNORECASE)
+ROUND_BRACKETS = str.maketrans("[]", "()")
 HEADING_MARK = re.compile(r"(?<!\S)#{1,6}(?:\s|$)|#{3,}")
 
 
@@ -13,7 +14,7 @@ def inline(text: str) -> str:
     if "#" in text:
         text = HEADING_MARK.sub(" ", text)
     if "[" in text:
-        text = RULE_MARK.sub(r"(\1)", text)
+        text = RULE_MARK.sub(lambda mark: mark[0].translate(ROUND_BRACKETS), text)
     return " ".join(text.split())
 
 

@@ -89,6 +89,18 @@ def test_the_later_fact_holds_in_whichever_order_they_come(ann, order):
     assert ann.values() == []
 
 
+@pytest.mark.parametrize("polarity", ["fact", "rule"])
+def test_a_backdated_change_does_not_undo_what_was_said_since(ann, polarity):
+    ann.say("Porto", polarity, valid_from="2020-01-01")
+    ann.say("Porto", polarity)
+    ann.say("Oslo", "fact", valid_from="2023-01-01", replace=True)
+    assert [ann.values(at=at) for at in ("2021-01-01", "2024-01-01", "2027-01-01")] == [
+        ["Porto"],
+        ["Oslo"],
+        ["Porto"],
+    ]
+
+
 def test_a_rule_supersedes_a_fact_but_not_a_like(ann):
     ann.say("eats anything", "fact")
     ann.say("soup")

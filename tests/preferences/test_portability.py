@@ -67,7 +67,7 @@ def test_an_import_joins_what_the_owner_already_has(api, exported, time):
     restore(other, exported)
     assert restore(other, exported) == 0
     assert len(other.listed("people")) == 2
-    assert other.values(persons=["*"]) == ["vegetarian", "Oslo", "tea"]
+    assert other.values(persons=["*"]) == ["Oslo", "tea", "vegetarian"]
 
 
 def test_a_damaged_record_is_refused(api, exported):
