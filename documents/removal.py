@@ -1,5 +1,7 @@
 """Hide documents at once, then delete them in short transactions."""
 
+import math
+import time
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
@@ -7,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from documents.models import Collection, Document, Passage, State
 from longmemory.core import sql
+from longmemory.core.scrubbing import request_scrub
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
 
@@ -14,11 +17,11 @@ BATCH = 100  # passages written or deleted in one transaction
 STALLED = timedelta(minutes=2)
 
 
-def remove(collection: Collection, documents: QuerySet[Document]) -> int:
+def remove(collection: Collection, documents: QuerySet[Document], seconds: float = math.inf) -> int:
     """Take those documents out of the collection for good, and count them."""
     with writing(collection.subject):
         discarded = discard(documents)
-    purge(discarded)
+    purge(discarded, seconds)
     return len(discarded)
 
 
@@ -29,15 +32,23 @@ def discard(documents: QuerySet[Document]) -> list[Document]:
     return found
 
 
-def purge(documents: Iterable[Document]) -> None:
+def stop_uploads(collections: QuerySet[Collection]) -> None:
+    discard(Document.with_hidden.filter(collection__in=collections, state=State.STAGED))
+
+
+def purge(documents: Iterable[Document], seconds: float = math.inf) -> None:
+    """What takes longer than `seconds` is left to a sweep."""
+    deadline = time.monotonic() + seconds
     for some in sql.chunks(documents, BATCH):
         while _purge_batch(some[0].collection, [document.id for document in some]):
-            pass
+            if time.monotonic() > deadline:
+                return
 
 
 def _purge_batch(collection: Collection, document_ids: list[int]) -> bool:
     """Whether more is left. The documents go with their last passages."""
     with writing(collection.subject):
+        request_scrub()
         passages = Passage.objects.filter(document_id__in=document_ids)
         ids = list(passages.values_list("id", flat=True)[:BATCH])
         index.remove(collection.scope_id, ids)

@@ -8,15 +8,17 @@ from typing import Any
 import orjson
 
 from documents import removal
-from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document
+from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document, collection_subject
 from documents.readers import isolation, limits
 from documents.readers.base import UnreadableError
 from documents.readers.formats import File
 from documents.staging import Draft, Place, Stored, store
 from longmemory.core.errors import Invalid, NotFound, TooLarge
+from longmemory.core.transactions import writing
+from longmemory.index import erasure
+from longmemory.index.models import Scope
 from longmemory.tenants import owners
 from longmemory.tenants.actors import Actor
-from longmemory.tenants.models import Owner
 
 NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,255}")
 METADATA_BYTES = 64 * 1024
@@ -47,22 +49,20 @@ def upload_documents(
 
 def delete_document(*, actor: Actor, document: Document) -> None:
     ours = Document.objects.filter(pk=document.id, collection__tenant_id=actor.tenant_id)
-    if not removal.remove(document.collection, ours):
+    if not removal.remove(document.collection, ours, erasure.REQUEST_SECONDS):
         raise NotFound("Document not found.")
 
 
 def delete_knowledge_base(*, actor: Actor, name: str) -> int:
     """Delete all its documents, and count them."""
-    for collection in Collection.objects.filter(tenant_id=actor.tenant_id, name=name):
-        if deleted := removal.remove(collection, collection.documents.all()):
-            return deleted
-    raise NotFound("Knowledge base not found.")
-
-
-def erase_documents(*, actor: Actor, owner: Owner) -> int:
-    """Delete an owner's documents and end their uploads. Outside `writing`, it stalls nobody."""
-    own = Collection.objects.filter(tenant_id=actor.tenant_id, owner=owner)
-    return sum(removal.remove(each, Document.with_hidden.filter(collection=each)) for each in own)
+    named = Collection.objects.filter(tenant_id=actor.tenant_id, name=name)
+    with writing(collection_subject(actor.tenant_id, name, None)):
+        if not (count := Document.objects.filter(collection__in=named).count()):
+            raise NotFound("Knowledge base not found.")
+        removal.stop_uploads(named)
+        erased = erasure.condemn(Scope.objects.filter(pk__in=named.values("scope")), named)
+    erasure.purge(erased)
+    return count
 
 
 def choose_place(knowledge_base: str | None, owner_name: str | None) -> Place:

@@ -7,8 +7,10 @@ import sys
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import connection
 
 from longmemory.core.errors import DomainError
+from longmemory.core.faults import explain
 
 FLAGS = {
     "host": "address to listen on (default 127.0.0.1)",
@@ -33,6 +35,10 @@ def main(arguments: list[str] | None = None) -> None:
             run_server(open_browser=not options.no_browser)
     except (ImproperlyConfigured, DomainError) as error:
         sys.exit(f"longmemory: {error}")
+    except Exception as error:
+        if cause := explain(error):
+            sys.exit(f"longmemory: {cause}")
+        raise
 
 
 def parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -58,6 +64,10 @@ def run_command(command: list[str]) -> None:
 
     read_config()  # Django would hide a bad setting behind "Unknown command".
     execute_from_command_line(["longmemory", *command])
+    if connection.connection:  # It has used the data, and no server may be there to tidy up.
+        from longmemory.operations.housekeeping import tidy_up
+
+        tidy_up()
 
 
 def run_server(*, open_browser: bool) -> None:

@@ -16,7 +16,7 @@ def sqlite(data_dir: Path) -> dict[str, Any]:
         "OPTIONS": {
             # A deferred transaction fails at once on a conflict, whatever the timeout.
             "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
+            "timeout": 10,
             "cached_statements": 512,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
@@ -29,7 +29,7 @@ def sqlite(data_dir: Path) -> dict[str, Any]:
 def postgres(url: str) -> dict[str, Any]:
     parameters = parse_url(url)
     # A short reconnect_timeout keeps the pool's back-off short, so it is back when the server is.
-    pool = {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 3}
+    pool = {"min_size": 1, "max_size": 32, "timeout": 10, "reconnect_timeout": 3}
     return {
         "ENGINE": "longmemory.core.postgres",
         "NAME": parameters.pop("dbname"),

@@ -2,7 +2,9 @@
 
 import gc
 import os
+import resource
 import socket
+import struct
 import sys
 import threading
 import webbrowser
@@ -14,12 +16,17 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
+from longmemory.core.locks import claim_folder
 from longmemory.core.schema import disconnect, migrate
 from longmemory.index.search import warm_up
 from longmemory.linger import discard_refused_body
+from longmemory.operations import housekeeping
 from longmemory.tenants.modes import enter_mode
+from longmemory.worker import STALL_SECONDS, Worker
 
-THREADS = 8
+CONNECTIONS = 2000  # Of one worker.
+OTHER_FILES = 200
+KEEP_ALIVE_SECONDS = 65  # Longer than a load balancer's usual 60, so that it hangs up first.
 
 
 class Server(BaseApplication):
@@ -43,33 +50,49 @@ class Server(BaseApplication):
 
 def serve(*, open_browser: bool) -> None:
     config = settings.CONFIG
+    if not config.database_url:
+        claim_folder(config.data_dir)
     listener = listen(config.host, config.port)
     migrate()
     enter_mode()
     Server(
         bind=f"fd://{listener.detach()}",
         workers=config.workers,
-        worker_class="gthread",
-        threads=THREADS,
+        worker_class=Worker,
+        worker_connections=allow_open_files(CONNECTIONS + OTHER_FILES) - OTHER_FILES,
+        keepalive=KEEP_ALIVE_SECONDS,
         preload_app=True,
         loglevel="warning",
         control_socket_disable=True,
         limit_request_line=8190,
         post_request=discard_refused_body,
         when_ready=lambda arbiter: announce(open_browser=open_browser),
+        post_worker_init=lambda worker: housekeeping.volunteer(),
+        on_exit=lambda arbiter: housekeeping.tidy_up(),
     ).run()
+
+
+def allow_open_files(wanted: int) -> int:
+    """Raise the process's limit as far as the system lets it, and return how many may be open."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
+    return allowed
 
 
 def listen(host: str, port: int) -> socket.socket:
     """Bind here, because gunicorn answers a port in use with five retries and a log."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+        listener = socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0].lower()
         raise ImproperlyConfigured(
             f"Can't listen on {host} port {port}: {cause}. Choose another with --port or --host."
         ) from error
+    for option in socket.SO_RCVTIMEO, socket.SO_SNDTIMEO:  # Each connection inherits them.
+        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL_SECONDS, 0))
+    return listener
 
 
 def announce(*, open_browser: bool) -> None:

@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "preferences",
     "preferences.events",
     "longmemory.assistant",
+    "longmemory.operations",
 ]
 
 MIDDLEWARE = [

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from longmemory.core import sql
 from longmemory.core.errors import Conflict, NotFound
+from longmemory.core.scrubbing import request_scrub
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Tenant
@@ -65,6 +66,7 @@ def prune_tenant(tenant: Tenant, cutoff: datetime, dry_run: bool) -> Iterator[in
 
 def delete_versions(store: Store, ids: list[int]) -> int:
     with writing(store.subject):  # Checked again: a deleted note may have been restored.
+        request_scrub()
         return unprotected(Version.objects.filter(pk__in=ids)).delete()[0]
 
 

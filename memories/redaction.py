@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from longmemory.core import clock, sql
 from longmemory.core.errors import Conflict, Invalid, NotFound
+from longmemory.core.scrubbing import request_scrub
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from memories import paths
@@ -76,6 +77,7 @@ def holding(ids: list[int], text: str) -> list[Any]:
 
 
 def redact(actor: Actor, versions: QuerySet[Version]) -> int:
+    request_scrub()
     return versions.filter(redacted_at=None).update(
         path=None,
         content=None,

@@ -138,7 +138,8 @@ def changing(store: Store) -> Iterator[None]:
     """A write to a store that is, now that the lock is held, still there and not archived."""
     with writing(store.subject):
         state = sql.row(
-            "SELECT archived_at, note_count FROM stores_store WHERE id = %s", [store.pk]
+            "SELECT archived_at, note_count FROM stores_store WHERE id = %s AND tenant_id = %s",
+            [store.pk, store.tenant_id],
         )
         if state is None:
             raise NotFound(STORE_NOT_FOUND)

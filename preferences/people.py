@@ -3,6 +3,7 @@
 from django.db.models import Model
 
 from longmemory.core.errors import Invalid
+from longmemory.core.scrubbing import request_scrub
 from longmemory.tenants.models import Owner
 from preferences import assertions, habits, names
 from preferences.models import PERSON_ID, Person
@@ -98,6 +99,7 @@ class People:
 
     def forget(self, person: Person) -> None:
         person.delete()
+        request_scrub()
         self.reload()
 
 

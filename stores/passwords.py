@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from longmemory.core import sql
 from longmemory.core.errors import Conflict, Invalid, Refused, Unavailable
+from longmemory.core.scrubbing import request_scrub
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from stores.models import SavedPassword
@@ -33,6 +34,7 @@ def save_password(*, actor: Actor, name: str, value: str) -> SavedPassword:
 def delete_password(*, actor: Actor, password: SavedPassword) -> None:
     with writing():
         SavedPassword.objects.filter(pk=password.pk).delete()
+        request_scrub()
 
 
 def refuse_passwords(tenant_id: int, texts: Iterable[str]) -> None:

@@ -8,6 +8,8 @@ from longmemory.core import clock
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
+from longmemory.index.erasure import condemn, purge
+from longmemory.index.models import Scope
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
 from stores.models import MAX_LABELS, Store
@@ -89,21 +91,18 @@ def archive_store(*, actor: Actor, store: Store) -> Store:
 def delete_store(*, actor: Actor, store: Store) -> None:
     if store.owner_id:
         raise Conflict("A worker's own memory goes when the worker does.")
-    drop_store(store)
-
-
-def drop_store(store: Store) -> None:
-    """Remove any store with its notes, versions, index, and place in tasks and attachments."""
     with locked(store) as store:
-        store.delete()
-        index.drop_scope(store.scope_id)
+        store.attachments.all().delete()
+        store.mounts.all().delete()
+        erased = condemn(Store.objects.filter(pk=store.pk), Scope.objects.filter(pk=store.scope_id))
+    purge(erased)
 
 
 @contextmanager
 def locked(store: Store) -> Iterator[Store]:
     """The store as it is under its lock: another write may have come first."""
     with writing(store.subject):
-        if not (fresh := Store.objects.filter(pk=store.pk).first()):
+        if not (fresh := Store.objects.filter(pk=store.pk, tenant=store.tenant_id).first()):
             raise NotFound(STORE_NOT_FOUND)
         yield fresh
 

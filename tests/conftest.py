@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from longmemory.index import erasure
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import local_tenant_id
@@ -32,6 +33,12 @@ def pytest_runtest_setup(item):
 def tenant_api(name):
     tenant = Tenant.objects.create(name=name)
     return Api(create_key(tenant=tenant)[1], tenant)
+
+
+@pytest.fixture(autouse=True)
+def patient_erasure(monkeypatch):
+    """No housekeeping runs in this process, so a request finishes its erasure however slowly."""
+    monkeypatch.setattr(erasure, "REQUEST_SECONDS", 60)
 
 
 @pytest.fixture

@@ -1,7 +1,14 @@
 """Erasing an owner or a tenant, with everything that any app keeps for them."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from documents.models import Collection
+from documents.removal import stop_uploads
 from longmemory.core.transactions import writing
-from longmemory.index import services as index
+from longmemory.index.erasure import condemn, purge
 from longmemory.index.models import Scope
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner, Tenant
@@ -14,32 +21,27 @@ def erase_owner(*, actor: Actor, name: str) -> bool:
     with writing(owner_subject(actor.tenant_id, name)):
         if not (owner := Owner.objects.filter(tenant_id=actor.tenant_id, name=name).first()):
             return False
+        stop_uploads(Collection.objects.filter(owner=owner))
         with writing(*(store.subject for store in Store.objects.filter(owner=owner))):
-            scope_ids = scopes_of(owner)
-            owner.delete()
-            for scope_id in scope_ids:
-                index.drop_scope(scope_id)
+            erased = condemn(*rows_naming_the_tenant(owner))
+    purge(erased)
     return True
 
 
-def scopes_of(owner: Owner) -> list[int]:
-    """The index scopes that the owner's rows name. Postings don't go with a cascade."""
-    return [
-        scope_id
-        for relation in Owner._meta.related_objects
-        for field in relation.related_model._meta.fields
-        if field.related_model is Scope
-        for scope_id in relation.related_model._base_manager.filter(
-            **{relation.field.name: owner}
-        ).values_list(field.attname, flat=True)
-    ]
+def rows_naming_the_tenant(owner: Owner) -> Iterator[QuerySet[Any]]:
+    """The owner, and those of its rows and index scopes that a tenant reaches directly."""
+    yield Owner.objects.filter(pk=owner.pk)
+    for relation in Owner._meta.related_objects:
+        rows = relation.related_model._base_manager.filter(**{relation.field.name: owner})
+        for field in relation.related_model._meta.fields:
+            if field.related_model is Tenant:
+                yield rows
+            elif field.related_model is Scope:
+                yield Scope.objects.filter(pk__in=rows.values(field.attname))
 
 
 def erase_tenant(*, tenant: Tenant) -> None:
     with writing(tenant.subject):
-        tenant.keys.all().delete()  # First and alone, so that no new request adds to the work.
-    with writing(tenant.subject):
-        for scope_id in Scope.objects.filter(tenant=tenant).values_list("id", flat=True):
-            while index.shrink(scope_id):
-                pass
-        Tenant.objects.filter(pk=tenant.pk).delete()
+        tenant.keys.all().delete()
+        Tenant.objects.filter(pk=tenant.pk).update(erased=True, name=tenant.public_id)
+    purge(tenant)

@@ -1,6 +1,7 @@
-"""One writer at a time across all the processes that share a SQLite file."""
+"""One server a data folder, and one writer at a time among the processes that share it."""
 
 import fcntl
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -8,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from longmemory.core.errors import Unavailable
+from longmemory.core.errors import Conflict, Unavailable
+from longmemory.core.faults import READ_ONLY, explain
 
 WAIT_SECONDS = 20.0
 POLL_SECONDS = 0.0005
@@ -27,13 +29,33 @@ def writer_lock(database: Path) -> Iterator[None]:
     if not threads.acquire(timeout=WAIT_SECONDS):
         raise busy()
     try:
-        with Path(f"{database}-writer").open("ab", buffering=0) as writer:
-            with Path(f"{database}-turnstile").open("ab", buffering=0) as turnstile:
+        with lock_file(Path(f"{database}-writer")) as writer:
+            with lock_file(Path(f"{database}-turnstile")) as turnstile:
                 wait_for(turnstile, deadline)
                 wait_for(writer, deadline)
             yield
     finally:
         threads.release()
+
+
+def claim_folder(data_dir: Path) -> None:
+    """Hold the folder until this process ends. Its children don't inherit this kind of lock."""
+    with lock_file(data_dir / "server.lock") as file:
+        descriptor = os.dup(file.fileno())
+    try:
+        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise Conflict(
+            f"Another LongMemory server is already running on the data folder {data_dir}. "
+            "Stop it, or choose another --data-dir."
+        ) from None
+
+
+def lock_file(path: Path) -> IO[bytes]:
+    try:
+        return path.open("ab", buffering=0)
+    except OSError as error:
+        raise Unavailable(explain(error) or READ_ONLY) from error
 
 
 def wait_for(file: IO[bytes], deadline: float) -> None:

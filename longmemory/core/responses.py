@@ -8,12 +8,14 @@ from typing import Any
 
 import orjson
 from django.core.exceptions import SuspiciousOperation
+from django.db import connection
 from django.http import Http404, HttpResponse, UnreadablePostError
 from rest_framework import exceptions
 from rest_framework.renderers import BaseRenderer
 
 from longmemory.core.bodies import field_name
-from longmemory.core.errors import DomainError, Invalid, NotFound, WrongMethod
+from longmemory.core.errors import Conflict, DomainError, Invalid, NotFound, WrongMethod
+from longmemory.core.faults import lost_its_parent, storage_fault
 
 logger = logging.getLogger("longmemory")
 
@@ -47,6 +49,13 @@ def as_domain_error(exception: Exception) -> DomainError:
             return Invalid(f"The request can't be read: {exception}")
         case Http404():
             return NotFound("Not found.")
+    if lost_its_parent(exception):
+        return Conflict("What this request writes to was erased while it ran.")
+    if fault := storage_fault(exception):
+        logger.error(fault.message)
+        if not connection.in_atomic_block:
+            connection.close()  # The next request opens the files afresh, as they then are.
+        return fault
     logger.error("A request failed", exc_info=exception)
     return DomainError("The server failed. Its log has the cause under this request's id.")
 
@@ -82,4 +91,6 @@ def error_response(path: str, error: DomainError) -> HttpResponse:
     )
     if error.status in (409, 501):
         response["x-should-retry"] = "false"  # Anthropic's SDK would try twice more.
+    if error.status == 503:
+        response["Retry-After"] = 1
     return response

@@ -1,19 +1,48 @@
 """Bringing the database up to this version's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
+from longmemory.core.errors import NotFound, Refused
 from longmemory.core.locks import writer_lock
 
 
 def migrate() -> None:
     """Run by the server and by every command that needs the data."""
+    known = known_migrations()  # Slow enough to keep out of the lock.
     with one_migrator():
-        call_command("migrate", verbosity=0, skip_checks=True)
+        applied = MigrationRecorder(connection).applied_migrations()
+        refuse_newer(applied)
+        if known - applied.keys():
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@cache
+def known_migrations() -> set[tuple[str, str]]:
+    return set(MigrationLoader(None).graph.nodes)
+
+
+def refuse_newer(applied: Iterable[tuple[str, str]]) -> None:
+    if set(applied) - known_migrations():
+        raise Refused(
+            "This data was written by a newer version of LongMemory. "
+            "Upgrade, or restore a backup that this version made."
+        )
+
+
+def require_data() -> None:
+    """For commands that would otherwise report success on a mistyped folder."""
+    database = Path(connection.settings_dict["NAME"])
+    if connection.vendor == "sqlite" and not database.exists():
+        raise NotFound(f"There is no data in {database.parent}. Name its folder with --data-dir.")
 
 
 @contextmanager

@@ -28,6 +28,7 @@ __all__ = [
     "refs",
     "remove",
     "shrink",
+    "stale_refs",
 ]
 
 
@@ -42,11 +43,7 @@ def create_scope(*, tenant_id: int) -> Scope:
 
 
 def add(scope_id: int, items: Iterable[Item]) -> None:
-    rows = [
-        Row(0, ref, analysed.occurred_at, expires_at.timestamp() if expires_at else None, *passage)
-        for ref, analysed, expires_at in items
-        for passage in analysed.passages
-    ]
+    rows = _rows(items)
     for at in range(0, len(rows), CHUNK):
         _insert(scope_id, rows[at : at + CHUNK])
 
@@ -57,10 +54,10 @@ def remove(scope_id: int, refs: Collection[int]) -> None:
         _delete(scope_id, ids[at : at + CHUNK])
 
 
-def shrink(scope_id: int) -> bool:
-    """Remove a chunk of entries, if any are left: a way to empty a scope in short transactions."""
+def shrink(scope_id: int, count: int = CHUNK) -> bool:
+    """Remove some entries, if any are left: a way to empty a scope in short transactions."""
     for scope in storage.states([scope_id]):
-        if ids := storage.last_ids(scope.ids, CHUNK).tolist():
+        if ids := storage.last_ids(scope.ids, count).tolist():
             _delete(scope_id, ids)
             return True
     return False
@@ -73,10 +70,7 @@ def drop_scope(scope_id: int) -> None:
 
 
 def clear_scope(scope_id: int) -> None:
-    """Empty a scope, sound or not. Postings that can't be removed are lost with the old key."""
-    if not faults(scope_id):
-        while shrink(scope_id):
-            pass
+    """Empty a damaged scope. Its postings can't be removed, and are lost with the old key."""
     Entry.objects.filter(scope_id=scope_id).delete()
     Scope.objects.filter(pk=scope_id).update(key=new_key(), entries=0, words=0, terms=0)
 
@@ -85,9 +79,19 @@ def refs(scope_id: int) -> set[int]:
     return set(Entry.objects.filter(scope_id=scope_id).values_list("ref", flat=True))
 
 
+def stale_refs(scope_id: int, items: Sequence[Item]) -> set[int]:
+    """The refs of items that aren't held as given. Vectors may round otherwise on another CPU."""
+    held = storage.rows_of(storage.ids_of_refs(scope_id, [item.ref for item in items]))
+    unequal = {row[1:-1] for row in held} ^ {row[1:-1] for row in _rows(items)}
+    return {ref for ref, *_ in unequal}
+
+
 def faults(scope_id: int) -> list[str]:
     """How a scope's counts and postings disagree with its entries. Call it in a transaction."""
-    (scope,) = storage.states([scope_id])
+    return [fault for scope in storage.states([scope_id]) for fault in _faults(scope)]
+
+
+def _faults(scope: ScopeState) -> list[str]:
     counts, holders, serials = Counter[str](), Counter[str](), Counter[str]()
     for rows in storage.rows_in(scope.ids):
         if not all(map(_is_well_formed, rows)):
@@ -105,6 +109,14 @@ def faults(scope_id: int) -> list[str]:
         ),
     }
     return [fault for fault, passed in checks.items() if not passed]
+
+
+def _rows(items: Iterable[Item]) -> list[Row]:
+    return [
+        Row(0, ref, analysed.occurred_at, expires_at.timestamp() if expires_at else None, *passage)
+        for ref, analysed, expires_at in items
+        for passage in analysed.passages
+    ]
 
 
 def _insert(scope_id: int, new: Sequence[Row]) -> None:

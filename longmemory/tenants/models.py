@@ -7,6 +7,11 @@ TENANT_ID = IdKind("tenant", "tenant")
 KEY_ID = IdKind("apikey", "API key")
 
 
+class TenantsInUse(models.Manager["Tenant"]):
+    def get_queryset(self) -> models.QuerySet["Tenant"]:
+        return super().get_queryset().filter(erased=False)
+
+
 class Tenant(models.Model):
     """The trust boundary: every row belongs to one."""
 
@@ -17,6 +22,10 @@ class Tenant(models.Model):
         null=True, blank=True, default=30, help_text="How long versions are kept. Empty keeps all."
     )
     created_at = columns.timestamp()
+    erased = models.BooleanField(default=False, editable=False)  # Its rows are being deleted.
+
+    objects = TenantsInUse()
+    with_erased = models.Manager()  # noqa: DJ012 - the default manager comes first
 
     def __str__(self) -> str:
         return self.name

@@ -1,7 +1,5 @@
 """An owner's events in the search index."""
 
-from collections.abc import Iterator
-
 from longmemory.core import sql
 from longmemory.index import services as index
 from longmemory.tenants.models import Owner
@@ -22,9 +20,3 @@ def ensure_scope_id(owner: Owner) -> int:
 
 def analyse(event: Event) -> index.Analysed:
     return index.analyse(event.text, occurred_at=event.occurred_at)
-
-
-def index_items(owner_id: int) -> Iterator[index.Item]:
-    """What the owner's scope should hold."""
-    for event in Event.objects.filter(owner=owner_id).order_by("id").iterator():
-        yield index.Item(event.pk, analyse(event))

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from longmemory.core import clock
 from longmemory.core.errors import Invalid, NotFound
+from longmemory.core.scrubbing import request_scrub
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
 from longmemory.tenants.actors import Actor
@@ -146,3 +147,4 @@ def delete_event(*, actor: Actor, event: Event) -> None:
             raise NotFound("No such event.")
         index.remove(indexing.ensure_scope_id(event.owner), [event.pk])
         habits.withdraw([event.pk])
+        request_scrub()

@@ -1,6 +1,5 @@
-from documents.services import erase_documents
+from longmemory.assistant.erase import erase_owner
 from longmemory.tenants.actors import operator
-from longmemory.tenants.models import Owner
 from tests.documents.calls import chapters, found, upload
 from tests.documents.tables import nothing_is_stored
 
@@ -28,5 +27,5 @@ def test_a_knowledge_base_goes_with_its_documents(api, outsider):
 def test_erasing_takes_only_that_owners_documents(api):
     upload(api, "a", "Tea diary", user_id="ann")
     upload(api, "a", "Tea secrets", user_id="bob")
-    assert erase_documents(actor=operator(api.tenant.id), owner=Owner.objects.get(name="ann")) == 1
+    assert erase_owner(actor=operator(api.tenant.id), name="ann")
     assert (found(api, "tea"), found(api, "tea", user_id="bob")) == ([], ["Tea secrets"])

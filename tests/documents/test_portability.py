@@ -3,7 +3,7 @@ import json
 import pytest
 
 from documents.portability import export_records, import_records
-from documents.services import erase_documents
+from longmemory.assistant.erase import erase_owner
 from longmemory.core.errors import Invalid
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Owner
@@ -25,7 +25,7 @@ def load(api, records):
 
 def test_an_import_restores_what_was_erased(api, records):
     before = api.search("otter 7")["documents"], api.every("/v1/documents", user_id="ann")
-    erase_documents(actor=operator(api.tenant.id), owner=Owner.objects.get())
+    erase_owner(actor=operator(api.tenant.id), name="ann")
     assert (load(api, records), load(api, records)) == (2, 0)
     assert (api.search("otter 7")["documents"], api.every("/v1/documents", user_id="ann")) == before
 

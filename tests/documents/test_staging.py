@@ -2,12 +2,11 @@
 
 import pytest
 
-from documents import indexing, removal, staging
-from documents.models import Collection, Document, Passage
-from documents.services import erase_documents
+from documents import removal, staging
+from documents.models import Document, Passage
+from longmemory.assistant.erase import erase_owner
 from longmemory.core import clock
 from longmemory.core.errors import Unavailable
-from longmemory.index import services as index
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Owner
 from tests.documents.calls import chapters, found, upload
@@ -51,7 +50,7 @@ def test_a_failure_keeps_the_old_copy_and_nothing_else(api, before_publishing):
 
 def test_an_erasure_ends_an_upload_under_way(api, before_publishing):
     actor = operator(api.tenant.id)
-    before_publishing(lambda: erase_documents(actor=actor, owner=Owner.objects.get()))
+    before_publishing(lambda: erase_owner(actor=actor, name="ann"))
     assert api.post("/v1/documents", LARGE).status == 409
     assert nothing_is_stored()
 
@@ -77,12 +76,3 @@ def test_a_sweep_finishes_a_deletion(api):
     )
     assert removal.sweep(now=clock.now()) == 2
     assert nothing_is_stored()
-
-
-def test_the_index_can_be_rebuilt_from_the_passages(api):
-    upload(api, "a.md", chapters("Otter", 5))
-    before, scope_id = api.search("otter 3")["documents"], Collection.objects.get().scope_id
-    index.clear_scope(scope_id)
-    assert found(api, "otter 3") == []
-    index.add(scope_id, indexing.index_items(scope_id))
-    assert api.search("otter 3")["documents"] == before

@@ -2,6 +2,8 @@
 
 from django.apps import apps
 
+from longmemory.core.models import ScrubRequest
+
 SECRET = "zanzibar"  # In every text, so that a leak shows.
 AT = "2031-05-01T19:00:00Z"
 ORDER = {"kind": "order", "text": f"Ordered {SECRET} curry", "payload": {"item": "curry"}}
@@ -49,4 +51,5 @@ def every_row():
     return {
         model._meta.label: list(model._base_manager.order_by("pk").values_list())
         for model in apps.get_models()
+        if model is not ScrubRequest
     }

@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=longmemory.core.clock.now, editable=False),
                 ),
+                ("erased", models.BooleanField(default=False, editable=False)),
             ],
         ),
         migrations.CreateModel(
