@@ -12,6 +12,7 @@ from memories.imported_ids import CLAIMING, note_ids, version_ids
 from memories.models import Note, Operation, Version
 from memories.services import Draft, changing, create_notes, measure
 from stores.models import Store
+from stores.passwords import refuse_passwords
 from stores.services import ensure_own_store
 
 
@@ -27,14 +28,22 @@ def own_store(actor: Actor, owner: Owner, record: Record) -> Store:
 
 def add_versions(store: Store, records: list[Record]) -> None:
     with writing(CLAIMING), changing(store):
-        ids = version_ids(store, [record["public_id"] for record in records])
-        notes = note_ids(store, [record["note_id"] for record in records])
-        known = known_versions(list(ids.values()))
-        new = {ids[r["public_id"]]: r for r in records if ids[r["public_id"]] not in known}
-        Version.objects.bulk_create(
-            version(store, record | {"public_id": public_id, "note_id": notes[record["note_id"]]})
-            for public_id, record in new.items()
-        )
+        new = unseen_versions(store, records)
+        check_texts(store.tenant_id, new)
+        Version.objects.bulk_create(version(store, record) for record in new)
+
+
+def unseen_versions(store: Store, records: list[Record]) -> list[Record]:
+    """The versions that the store lacks, with the ids they get in it."""
+    ids = version_ids(store, [record["public_id"] for record in records])
+    notes = note_ids(store, [record["note_id"] for record in records])
+    known = known_versions(list(ids.values()))
+    new = {ids[r["public_id"]]: r for r in records if ids[r["public_id"]] not in known}
+    return [r | {"public_id": id_, "note_id": notes[r["note_id"]]} for id_, r in new.items()]
+
+
+def check_texts(tenant_id: int, records: list[Record]) -> None:
+    refuse_passwords(tenant_id, (r[name] or "" for r in records for name in ("path", "content")))
 
 
 def version(store: Store, record: Record) -> Version:

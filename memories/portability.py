@@ -12,6 +12,7 @@ from memories.models import Version
 from memories.records import NoteRecord, StoreRecord, VersionRecord
 from memories.services import check_free
 from stores.models import OWN_CAPACITY, Store
+from stores.services import find_own_store
 
 TYPES = RecordTypes(store=StoreRecord, version=VersionRecord, note=NoteRecord)
 BATCH = 200
@@ -34,12 +35,14 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
     """Raise whatever would stop the import halfway. It reads the records twice."""
-    store = Store.objects.filter(owner__tenant=actor.tenant_id, owner__name=owner_name).first()
+    store = find_own_store(actor.tenant_id, owner_name)
     total = store.note_count if store else 0
     seen: set[int] = set()  # Hashes, so that memory doesn't grow with the paths' length.
     for kind, batch in batches(distinct(map(TYPES.read, records), seen)):
-        if kind == "note":
-            total += len(check_room(store, batch) if store else batch)
+        if kind != "store":
+            new = UNSEEN[kind](store, batch) if store else batch
+            importing.check_texts(actor.tenant_id, new)
+            total += len(new) if kind == "note" else 0
         if total > OWN_CAPACITY:
             raise Conflict(f"The import would take the user past {OWN_CAPACITY:,} memories.")
     for note in (record for record in records if record["type"] == "note"):
@@ -63,6 +66,9 @@ def check_room(store: Store, notes: list[Record]) -> list[Record]:
     new = importing.unseen_notes(store, notes)
     check_free(store, [note["path"] for note in new])
     return new
+
+
+UNSEEN = {"note": check_room, "version": importing.unseen_versions}
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:

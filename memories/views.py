@@ -30,6 +30,7 @@ class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     """Rows of the store that the URL names, with their texts only in the full view."""
 
     body_limit = STORE_BODY_LIMIT
+    queryset: QuerySet[Any]
     full = False
 
     def initial(self, request: Request, *args: Any, **url: Any) -> None:

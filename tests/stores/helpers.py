@@ -6,6 +6,7 @@ from longmemory.core import clock
 STORES = "/v1/memory_stores"
 ARCHIVED = "This memory store is archived and can only be read."
 PASSWORD = "This note contains a saved password. Remove it and try again."
+FILE = "/memories/a.md"
 ANTHROPIC = {"anthropic-version": "2023-06-01"}
 
 
@@ -123,3 +124,14 @@ class Tool:
 
     def lines(self, path, **fields):
         return self("view", path=path, **fields).split("\n")[1:]
+
+
+def every_write(path):
+    return [
+        ("create", {"path": path, "file_text": "x"}),
+        ("str_replace", {"path": path, "old_str": "text"}),
+        ("insert", {"path": path, "insert_line": 0, "insert_text": "x"}),
+        ("delete", {"path": path}),
+        ("rename", {"old_path": path, "new_path": "/memories/b"}),
+        ("rename", {"old_path": FILE, "new_path": path}),
+    ]

@@ -65,6 +65,16 @@ def test_the_tool_refuses_it_even_when_an_edit_puts_it_together(api, saved):
     assert Shelf.own(api).history() == [("created", "/a/b", "hunter2-X")]
 
 
+@pytest.mark.parametrize("texts", [[SECRET], [SECRET, "mended"]], ids=["note", "past version"])
+def test_an_import_refuses_it_before_it_stores_anything(api, outsider, saved, texts):
+    outsider.save("Fine")
+    for text in texts:
+        Tool(outsider).write("/memories/a", text)
+    export = outsider.get("/v1/users/ann/export").content
+    assert PASSWORD in api.post("/v1/users/ann/import", export).error(400)
+    assert not api.tenant.owners.exists()
+
+
 def test_a_note_that_held_it_first_can_be_mended_or_deleted_but_not_copied(api, store):
     one, two = store.write("/a", SECRET), store.write(f"/{SECRET}")
     api.post(URL, {"name": "Wi-Fi", "value": SECRET}).ok()

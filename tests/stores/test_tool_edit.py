@@ -2,9 +2,7 @@
 
 import pytest
 
-from tests.stores.helpers import Shelf
-
-FILE = "/memories/a.md"
+from tests.stores.helpers import FILE, Shelf
 
 
 def text_of(tool):

@@ -2,27 +2,16 @@
 
 import pytest
 
-from tests.stores.helpers import Shelf, Tool
+from tests.stores.helpers import FILE, Shelf, Tool, every_write
 
-FILE = "/memories/a.md"
 OUTSIDE = ["", "/", "a.md", "/memoriesX", "/memoriesX/a", "/Memories/a", "/memories/../a"]
-MALFORMED = ["a/../b", "./a", "/a", "a\\b", "%2e%2e/a", "%252E%252E%252Fa", "a%5cb", "a\x00", "a" * 5000]  # fmt: skip  # noqa: E501
-
-
-def every_write(path):
-    return [
-        ("create", {"path": path, "file_text": "x"}),
-        ("str_replace", {"path": path, "old_str": "text"}),
-        ("insert", {"path": path, "insert_line": 0, "insert_text": "x"}),
-        ("delete", {"path": path}),
-        ("rename", {"old_path": path, "new_path": "/memories/b"}),
-        ("rename", {"old_path": FILE, "new_path": path}),
-    ]
+MALFORMED = ["a/../b", "./a", "/a", "a\\b", "a\x00", "a" * 5000]
+ENCODED = ["%2e%2e/a", "%252E%252E%252Fa", "a%5cb"]
 
 
 def test_paths_stay_under_the_root(api, tool):
     tool.write(FILE)
-    for path in OUTSIDE + [f"/memories/{rest}" for rest in MALFORMED]:
+    for path in OUTSIDE + [f"/memories/{rest}" for rest in MALFORMED + ENCODED]:
         for command, fields in [*every_write(path), ("view", {"path": path})]:
             assert "path" in tool.fails(command, **fields)
     assert len(Shelf.own(api).versions()) == 1

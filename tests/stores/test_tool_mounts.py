@@ -1,7 +1,6 @@
 """The tool in a task."""
 
-from tests.stores.helpers import ARCHIVED, Shelf, Tool, new_task
-from tests.stores.test_tool_guards import FILE, every_write
+from tests.stores.helpers import ARCHIVED, FILE, Shelf, Tool, every_write, new_task
 
 MOUNT = "/memories/@customer-notes"
 

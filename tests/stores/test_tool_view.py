@@ -1,8 +1,6 @@
 import pytest
 
-from tests.stores.helpers import Tool
-
-FILE = "/memories/a.md"
+from tests.stores.helpers import FILE, Tool
 
 
 def test_an_empty_root_can_be_viewed_and_makes_nothing(api, tool):
