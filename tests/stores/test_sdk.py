@@ -82,16 +82,20 @@ def test_the_manuals_python_examples_run(server, monkeypatch, capsys):
         {"command": "create", "path": "/memories/user.md", "file_text": "Likes green tea"},
     ]
 
+    results = []
+
     def claude(request):
         sent = json.loads(request.content)
-        assert sent["tools"] == [{"type": "memory_20250818", "name": "memory"}]
-        results = [turn["content"][0] for turn in sent["messages"][2::2]]
+        if isinstance(latest := sent["messages"][-1]["content"], list):
+            results.extend(block for block in latest if block["type"] == "tool_result")
+        if not results:
+            assert sent["tools"] == [{"type": "memory_20250818", "name": "memory"}]
         block = {"type": "text", "text": str([(r.get("is_error"), r["content"]) for r in results])}
         if inputs:
             block = {"type": "tool_use", "id": "toolu_1", "name": "memory", "input": inputs.pop(0)}
         stop_reason = "tool_use" if block["type"] == "tool_use" else "end_turn"
         message = {"role": "assistant", "content": [block], "stop_reason": stop_reason}
-        return httpx2.Response(200, json=message | {"usage": {}})
+        return httpx2.Response(200, json=message | {"id": "msg_1", "usage": {}})
 
     def client(real, **options):
         stand_in = {"http_client": httpx2.Client(transport=httpx2.MockTransport(claude))}
