@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from django.test import Client
+from django.test.client import ClientHandler
+
+# Shared, since loading the middleware scans the static files and costs ten times what a call does.
+HANDLER = ClientHandler(enforce_csrf_checks=False)
 
 
 @dataclass
@@ -36,6 +40,7 @@ class Api:
     def send(self, method, path, body, headers):
         content_type = headers.pop("Content-Type")
         client = Client(headers={"host": "localhost"})
+        client.handler = HANDLER
         response = client.generic(method, path, body, content_type, headers=headers)
         return Answer(response.status_code, response.headers, response.getvalue())
 
