@@ -8,14 +8,13 @@ import numpy as np
 from django.utils.functional import cached_property
 
 from longmemory.index.analysis import TERM, TRAITS
-from longmemory.index.arrays import Floats, Ints, Mask, ranges, unit
+from longmemory.index.arrays import Floats, Ints, Mask, ranges
 from longmemory.index.inverted import Inverted
+from longmemory.index.meanings import Meanings
 from longmemory.index.timeline import Entries, Timeline
-from longmemory.index.vectors import DIMENSIONS, LENGTH
+from longmemory.index.vectors import DIMENSIONS
 from longmemory.index.words import FORM_BITS
 
-CENTRE_PRIOR = 20  # entries' worth of pull towards zero: the mean of a few says nothing
-BLOCK_ROWS = 512  # turned into floats at a time, to stay in the processor's cache
 RARE = 3  # a word is rare if no more entries hold it
 LINKING = 15  # and it still links them if no more do
 BYTES_AN_ENTRY = DIMENSIONS + 200  # its vector, its facts and what the timeline derives
@@ -39,7 +38,7 @@ class Row(NamedTuple):
 @dataclass(frozen=True)
 class Corpus:
     entries: Entries
-    vectors: Ints
+    meanings: Meanings
     index: Inverted
 
     @classmethod
@@ -62,9 +61,7 @@ class Corpus:
         lengths = np.array(list(map(len, terms)), np.int64) // TERM.itemsize
         holders = np.arange(first_row, first_row + len(rows), dtype=np.int32).repeat(lengths)
         index = Inverted.of(np.frombuffer(b"".join(terms), TERM), holders)
-        return cls(
-            entries, np.frombuffer(b"".join(vectors), np.int8).reshape(-1, DIMENSIONS), index
-        )
+        return cls(entries, Meanings.of(vectors), index)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -74,19 +71,20 @@ class Corpus:
             return self.of(rows)
         new = self._unordered(rows, first_row=len(self))
         entries = Entries.joined([self.entries, new.entries])
-        vectors = np.concatenate([self.vectors, new.vectors])
-        return Corpus(entries, vectors, self.index.plus(new.index))._in_time_order()
+        meanings, index = self.meanings.plus(new.meanings), self.index.plus(new.index)
+        return Corpus(entries, meanings, index)._in_time_order()
 
     def keeping(self, kept: Mask) -> "Corpus":
         return self._rearranged(np.flatnonzero(kept))
 
     def _in_time_order(self) -> "Corpus":
+        # Stable, so the passages of a text stay in the order added.
         order = np.lexsort((self.entries.ref, self.entries.occurred_at))
         return self if (order[1:] > order[:-1]).all() else self._rearranged(order)
 
     def _rearranged(self, order: Ints) -> "Corpus":
         index = self.index.rearranged(order, len(self))
-        return Corpus(self.entries.take(order), self.vectors.take(order, axis=0), index)
+        return Corpus(self.entries.take(order), self.meanings.take(order), index)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -109,22 +107,6 @@ class Corpus:
         shared = np.bincount(rows, (10 / np.maximum(sizes - 1, 1)).repeat(sizes), len(self))
         overlap: Floats = shared / np.sqrt((words + 5) * (words[row] + 5))
         return overlap * (self.entries.ref != self.entries.ref[row])
-
-    def cosines(self, vector: Floats) -> Floats:
-        """Measured from the mean, so that what all the entries share counts for nothing."""
-        mean, distances = self._centre
-        direction = unit(vector - mean)
-        return (self._times(direction) - mean @ direction) / distances
-
-    @cached_property
-    def _centre(self) -> tuple[Floats, Floats]:
-        total = self.vectors.sum(axis=0, dtype=np.int32).astype(np.float32)
-        mean = total / (LENGTH * (len(self) + CENTRE_PRIOR))
-        return mean, np.sqrt(np.maximum(1 - 2 * self._times(mean) + mean @ mean, 0.01))
-
-    def _times(self, vector: Floats) -> Floats:
-        blocks = (self.vectors[at : at + BLOCK_ROWS] for at in range(0, len(self), BLOCK_ROWS))
-        return np.concatenate([block.astype(np.float32) @ vector for block in blocks]) / LENGTH
 
     @property
     def nbytes(self) -> int:

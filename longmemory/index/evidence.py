@@ -17,7 +17,8 @@ MAX_KEY_WORDS = 24
 MIN_SIMILARITY = 0.3  # the cosine at which one word starts to stand in for another
 UNSEEN = 0.7  # a word that no entry holds may just be a way of asking
 BEFORE, AFTER = (0.8, 0.6), (0.6, 0.5)  # what a word is worth one and two entries away
-REGULAR_SHARE, REGULAR_LINES = 0.05, 3  # a speaker has at least so many of the lines
+REGULAR_SHARE, REGULAR_LINES = 0.05, 3  # a name leads at least so many of the entries
+CHAT_LINES = 20  # fewer, and "Allergy:" may be a label rather than a speaker
 DAMPEN_SHARE, DAMPEN_FROM = 0.2, 100
 
 
@@ -33,7 +34,7 @@ class Evidence:
     def asks(self, cue: Cue) -> bool:
         return bool(self.query.cues & cue.value)
 
-    @property
+    @cached_property
     def reported(self) -> Mask:
         """The words that a hit may list as matched."""
         telling = self.query.telling
@@ -57,10 +58,11 @@ class Evidence:
 
     @cached_property
     def word_weights(self) -> Floats:
-        """A speaker's name says whose lines to read, and is not itself searched for."""
+        """In a chat, a speaker's name says whose lines to read, and is not itself searched for."""
         weights: Floats = self.query.weights * self.searched
         for word, led in self.named.items():
-            weights[word] *= self.timeline.has(Cue.SPEAKER)[led].mean() < 0.5
+            if self.timeline.has(Cue.SPEAKER) @ led >= CHAT_LINES:
+                weights[word] = 0
         return weights
 
     # Words
@@ -71,14 +73,10 @@ class Evidence:
 
     @cached_property
     def _worth(self) -> Floats:
+        """A word that no entry holds counts only if a similar word or its parts can be found."""
         rarities = self.matches.rarity[: len(self.holders)]
-        may_have_stand_ins = self.query.pieces > 0
-        may_have_stand_ins[self.query.terms.word[len(self.holders) :]] = True
-        return (
-            self.word_weights
-            * rarities
-            * np.where(self.holders, 1, UNSEEN * may_have_stand_ins).astype(np.float32)
-        )
+        unseen = [UNSEEN * bool(each.word.pieces or each.word.parts) for each in self.query.words]
+        return self.word_weights * rarities * np.where(self.holders, 1, unseen).astype(np.float32)
 
     @cached_property
     def key_words(self) -> Ints:
@@ -151,7 +149,7 @@ class Evidence:
         """The cosine with the query, whose vector leans towards its key words."""
         keys = unit(self._worth[self.key_words] @ self._key_vectors)
         vector = unit(self.query.vector + keys)
-        cosines = joined([corpus.cosines(vector) for corpus in self.matches.corpora])
+        cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
         return cosines * self.query.english
 
     # Entries among themselves
@@ -166,6 +164,6 @@ class Evidence:
 
     def likeness(self, rows: Ints, others: Ints) -> Floats:
         """The cosine between each row's text and its counterpart's."""
-        table = joined([corpus.vectors for corpus in self.matches.corpora])
-        products: Floats = np.einsum("ij,ij->i", table[rows], table[others], dtype=np.float32)
-        return products / LENGTH**2
+        table = joined([corpus.meanings.table for corpus in self.matches.corpora])
+        ones, counterparts = (table[each].astype(np.float32) for each in (rows, others))
+        return np.vecdot(ones, counterparts) / LENGTH**2

@@ -11,14 +11,12 @@ import numpy as np
 from longmemory.index.arrays import Floats, Ints, Mask, best
 from longmemory.index.evidence import Evidence
 from longmemory.index.matches import FOUND, Matches
-from longmemory.index.signals import SIGNALS, assistant, tells_of_named_date, within_named_date
+from longmemory.index.newness import newer_first, newest_copies
+from longmemory.index.signals import SIGNALS
 from longmemory.index.timeline import SITTING_GAP_SECONDS, Entries, Timeline
 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 EVEN_ODDS, SPREAD = 7.0, 2.5  # the sum that is reported as 0.5, and how fast that changes
-ABOUT_EQUAL = 4.0
-HEAD, ALIKE = 10, 0.8
-CONTENDERS = 512
 NEIGHBOURS_FROM, NEIGHBOURS_OF, NEIGHBOURS_A_SIDE = 20, 3, 2
 
 
@@ -60,7 +58,7 @@ def score(evidence: Evidence, weights: Mapping[str, float] = WEIGHTS) -> Floats:
     total = np.zeros(len(evidence.timeline), np.float32)
     for name, weight in weights.items():
         if (values := SIGNALS[name](evidence)) is not None:
-            total += np.float32(weight) * values
+            total += weight * values
     return total
 
 
@@ -70,7 +68,8 @@ def notes(
     """The best `count` texts, matching or not, and then those that the filter includes."""
     timeline, entries = evidence.timeline, evidence.entries
     texts = timeline.best_passages(scores)
-    scores = _newer_first(evidence, _only(scores, texts[where.passes(entries)[texts]]))
+    scores = _only(scores, texts[where.passes(entries)[texts]])
+    newer_first(evidence, scores)
     pinned = _among(entries, where.include) if where.include else np.zeros(len(entries), bool)
     rows = _best_of_each(entries.digest, scores, count)
     if with_neighbours and count >= NEIGHBOURS_FROM:
@@ -78,7 +77,7 @@ def notes(
     if where.include:
         included = _best_of_each(entries.digest, np.where(pinned, scores, -np.inf), len(entries))
         rows = _distinct(entries.digest, rows + included)
-    shown = _newest_copies(evidence, rows, scores > -np.inf, pinned)
+    shown = newest_copies(evidence, rows, scores > -np.inf, pinned)
     relevance = 1 / (1 + np.exp((EVEN_ODDS - scores[rows]) / SPREAD))
     return _hits(evidence.matches, shown, relevance, evidence.reported)
 
@@ -98,39 +97,6 @@ def _only(scores: Floats, rows: Ints) -> Floats:
     kept = np.full_like(scores, -np.inf)
     kept[rows] = scores[rows]
     return kept
-
-
-def _newer_first(evidence: Evidence, scores: Floats) -> Floats:
-    """Entries that match about equally trade scores, so that the newer leads."""
-    rows = best(scores, CONTENDERS)
-    kinds = _kinds_of_match(evidence, rows)
-    places = np.argsort(kinds, kind="stable")
-    rows, kinds = rows[places], kinds[places]  # by kind, and in each the best first
-    leaders = rows[kinds.searchsorted(kinds)]
-    equal = (kinds > 0) & (scores[rows] > scores[leaders] - ABOUT_EQUAL)
-    # Further down, a shared word is often chance: there the texts must also say much the same.
-    doubtful = equal & (places >= HEAD) & (rows != leaders)
-    equal[doubtful] = evidence.likeness(rows[doubtful], leaders[doubtful]) > ALIKE
-    rows, kinds = rows[equal], kinds[equal]
-    by_age = np.lexsort((-rows, -evidence.entries.occurred_at[rows], kinds))
-    scores[rows[by_age]] = scores[rows]
-    return scores
-
-
-def _kinds_of_match(evidence: Evidence, rows: Ints) -> Ints:
-    """One number for the words, speaker and date that an entry matches; zero without a word."""
-    words = (1 << np.arange(len(evidence.key_words))) @ (evidence.exact[:, rows] >= FOUND**2)
-    kinds = words
-    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence)):
-        kinds = 2 * kinds + (flag[rows] > 0)
-    return np.where(words, kinds, 0)
-
-
-def _of_named_date(evidence: Evidence) -> Mask:
-    within, tells = within_named_date(evidence), tells_of_named_date(evidence)
-    if within is None or tells is None:
-        return np.zeros(len(evidence.entries), bool)
-    return within + tells > 0
 
 
 def _best_of_each(groups: Ints, scores: Floats, count: int) -> list[int]:
@@ -158,24 +124,10 @@ def _with_neighbours(timeline: Timeline, texts: Ints, scores: Floats, rows: list
     for row in rows[:NEIGHBOURS_OF]:
         place = texts.searchsorted(row)
         near = texts[max(place - NEIGHBOURS_A_SIDE, 0) : place + NEIGHBOURS_A_SIDE + 1]
-        close = (sitting[near] == sitting[row]) & (
-            abs(times[near] - times[row]) <= SITTING_GAP_SECONDS
-        )
+        in_time = abs(times[near] - times[row]) <= SITTING_GAP_SECONDS
+        close = in_time & (sitting[near] == sitting[row])
         expanded += [row, *near[close & (scores[near] > -np.inf)].tolist()]
     return expanded + rows[NEIGHBOURS_OF:]
-
-
-def _newest_copies(evidence: Evidence, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
-    """Of identical texts the newest is shown, unless another is pinned or of the date asked for."""
-    timeline, shown = evidence.timeline, list(rows)
-    if timeline.repeated_texts:
-        claims = [evidence.entries.occurred_at, _of_named_date(evidence), pinned]
-        for place, digest in enumerate(evidence.entries.digest[rows].tolist()):
-            if digest in timeline.repeated_texts:
-                copies = timeline.same_text(rows[place])
-                copies = copies[passing[copies]]
-                shown[place] = copies[np.lexsort([claim[copies] for claim in claims])[-1]]
-    return shown
 
 
 def _hits(matches: Matches, rows: list[int], scores: Floats, words: Mask) -> list[Hit]:

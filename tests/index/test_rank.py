@@ -118,6 +118,7 @@ def test_another_scope_changes_no_score(shelf, new_shelf):
         ("where do I work?", "I work at Google as an engineer", "Works at a bakery"),
         ("favourite colour", "Favourite colour is blue", "My favourite colour is now dark green"),
         ("what car do I drive", "Drives a Toyota sedan", "Drives a Zoe"),
+        ("我住在哪里", "我住在北京", "我现在住在上海"),
         ("phone number", "Phone number is 555 0101", "New phone number: 555 0199"),
     ],
 )
@@ -181,6 +182,17 @@ def test_identical_texts_show_once_as_the_newest(shelf):
     assert [hit.ref for hit in shelf.rank("tea", count=1)] == [newest]
     assert len(shelf.rank("tea", count=3)) == 3
     assert shelf.rank("tea", before=NOW)[0].ref == old[39]
+
+
+def test_of_identical_texts_the_one_of_the_date_asked_for_is_shown(shelf):
+    refs = shelf.add(*["Went running"] * 3, at=day("2026-03-08"), apart=DAY)
+    assert [hit.ref for hit in shelf.rank("what did I do on 9 March?")] == [refs[1]]
+
+
+def test_a_repeated_label_is_still_a_word(shelf):
+    labelled = [f"Allergy: {food}" for food in ("peanuts", "sesame", "eggs")]
+    shelf.add(*labelled, "Buys cat food online", *EVERYDAY)
+    assert set(shelf.ranked("any allergy to food?", count=4)) > set(labelled)
 
 
 def test_a_long_note_answers_once_with_its_best_passage(shelf):

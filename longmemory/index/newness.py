@@ -1,0 +1,71 @@
+"""Where memories say the same, or match about equally, the newer one answers."""
+
+import numpy as np
+
+from longmemory.index.arrays import Floats, Ints, Mask, best
+from longmemory.index.evidence import Evidence
+from longmemory.index.matches import FOUND
+from longmemory.index.signals import assistant, tells_of_named_date, within_named_date
+
+ABOUT_EQUAL = 4.0  # in the sum of the signals, where a good match has about twelve
+HEAD = 10  # further down, a shared word is often chance, so the texts must be alike too
+ALIKE = 0.8
+CONTENDERS = 512
+
+
+def newer_first(evidence: Evidence, scores: Floats) -> None:
+    """Let entries that match the same words about equally trade scores, in order of age."""
+    has_words = _telling_words(evidence) >= FOUND**2
+    (rows,) = has_words.any(axis=0).nonzero()
+    if len(rows) < 2:
+        return
+    rows = rows[best(scores[rows], CONTENDERS)]
+    kinds = _kinds_of_match(evidence, has_words, rows)
+    by_kind = kinds.argsort(kind="stable")  # and in each kind, the best first
+    rows, kinds = rows[by_kind], kinds[by_kind]
+    equal = _about_equal(evidence, scores, rows, leaders=rows[kinds.searchsorted(kinds)])
+    rows, kinds = rows[equal], kinds[equal]
+    by_age = np.lexsort((-rows, -evidence.entries.occurred_at[rows], kinds))
+    scores[rows[by_age]] = scores[rows]
+
+
+def newest_copies(evidence: Evidence, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
+    """Of identical texts the newest is shown, unless another is pinned or of the date asked for."""
+    timeline, shown = evidence.timeline, list(rows)
+    digests = evidence.entries.digest[rows].tolist()
+    if repeated := [at for at, digest in enumerate(digests) if digest in timeline.repeated_texts]:
+        claims = [evidence.entries.occurred_at, _of_named_date(evidence), pinned]
+        for place in repeated:
+            copies = timeline.same_text(rows[place])
+            copies = copies[passing[copies]]
+            shown[place] = copies[np.lexsort([claim[copies] for claim in claims])[-1]]
+    return shown
+
+
+def _telling_words(evidence: Evidence) -> Floats:
+    return evidence.exact[evidence.reported[evidence.key_words]]
+
+
+def _kinds_of_match(evidence: Evidence, has_words: Mask, rows: Ints) -> Ints:
+    """One number for the words, the speaker and the date that an entry matches."""
+    kinds = (1 << np.arange(len(has_words))) @ has_words[:, rows]
+    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence)):
+        kinds = 2 * kinds + (flag[rows] > 0)
+    return kinds
+
+
+def _about_equal(evidence: Evidence, scores: Floats, rows: Ints, leaders: Ints) -> Mask:
+    own, words = scores[rows], evidence.entries.words
+    close = own > scores[leaders] - ABOUT_EQUAL
+    equal = close & ((own >= scores[best(scores, HEAD)[-1]]) | (rows == leaders))
+    as_long = 5 * abs(words[rows] - words[leaders]) <= words[leaders] + 5
+    if (doubtful := close & as_long & ~equal).any():
+        equal[doubtful] = evidence.likeness(rows[doubtful], leaders[doubtful]) > ALIKE
+    return equal
+
+
+def _of_named_date(evidence: Evidence) -> Mask:
+    within, tells = within_named_date(evidence), tells_of_named_date(evidence)
+    if within is None or tells is None:
+        return np.zeros(len(evidence.entries), bool)
+    return within + tells > 0
