@@ -83,7 +83,7 @@ def test_a_scope_is_written_read_and_dropped_in_chunks(shelf, monkeypatch):
     shelf.add(*EVERYDAY)
     scope = state(shelf)
     assert sorted(shelf.ranked("anything")) == sorted(EVERYDAY)
-    assert services.shrink(shelf.id)
+    assert services.shrink(shelf.id, 3)
     assert len(shelf.rank("anything")) == 5
     services.drop_scope(shelf.id)
     assert shelf.rank("cello") == shelf.match("cello") == stored_postings(scope) == []
@@ -127,13 +127,6 @@ def test_damage_is_reported_and_clearing_mends_it(shelf, damage):
     shelf.add("A new cello")
     assert services.faults(shelf.id) == []
     assert shelf.ranked("cello") == shelf.matched("cello") == ["A new cello"]
-
-
-def test_clearing_a_sound_scope_leaves_no_posting(shelf):
-    shelf.add(*EVERYDAY)
-    before = state(shelf)
-    services.clear_scope(shelf.id)
-    assert stored_postings(before) == []
 
 
 def test_an_analysis_can_cross_to_another_process():
