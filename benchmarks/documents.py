@@ -96,9 +96,8 @@ def upload_among_others(port: int, text: str) -> int:
             seconds["search"].append(other.seconds("POST", "/v1/search", query))
             time.sleep(0.05)
     for call, times in seconds.items():
-        print(
-            f"A {call} during a 25 MB upload: {median(times) * 1e3:.0f} ms, at worst {max(times) * 1e3:.0f} ms"
-        )
+        usual, worst = median(times) * 1e3, max(times) * 1e3
+        print(f"A {call} during a 25 MB upload: {usual:.0f} ms, at worst {worst:.0f} ms")
     return int(upload.result()["documents"][0]["passages"])
 
 

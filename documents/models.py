@@ -30,14 +30,11 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
 
 
 class Collection(models.Model):
-    """Documents that are searched together: a named knowledge base, or an owner's own.
-
-    One that has lost its owner is in no search, and the next sweep removes it.
-    """
+    """Documents that are searched together: a named knowledge base, or an owner's own."""
 
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+")
     name = columns.OrderedText(null=True)
-    owner = models.OneToOneField(Owner, models.SET_NULL, null=True, related_name="collection")
+    owner = models.OneToOneField(Owner, models.CASCADE, null=True, related_name="collection")
     scope = models.OneToOneField(Scope, models.CASCADE, related_name="+")
     created_at = columns.timestamp()
 
@@ -51,7 +48,7 @@ class Collection(models.Model):
                 name="one_knowledge_base_a_name",
             ),
             models.CheckConstraint(
-                condition=models.Q(name=None) | models.Q(owner=None), name="shared_or_own"
+                condition=models.Q(name=None) ^ models.Q(owner=None), name="shared_or_own"
             ),
         ]
 
@@ -78,7 +75,9 @@ class Document(models.Model):
     """What was read from a file. The file itself is not kept."""
 
     public_id = columns.public_id(DOCUMENT_ID)
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="documents")
+    collection = models.ForeignKey(
+        Collection, models.CASCADE, related_name="documents", db_index=False
+    )
     state = models.TextField(choices=State, default=State.STAGED)
     name = columns.OrderedText()
     size = models.PositiveIntegerField(help_text="Of the file, in bytes.")
@@ -100,7 +99,14 @@ class Document(models.Model):
                 name="one_document_a_name",
             )
         ]
-        indexes = [models.Index(fields=["state", "collection", "id"], name="documents_by_state")]
+        indexes = [
+            models.Index(fields=["collection", "state", "id"], name="documents_in_order"),
+            models.Index(
+                fields=["collection"],
+                condition=~models.Q(state=State.LIVE),
+                name="hidden_documents",
+            ),
+        ]
 
 
 def passage_ids(document_id: int) -> range:
@@ -110,7 +116,10 @@ def passage_ids(document_id: int) -> range:
 class Passage(models.Model):
     # The document's id, then the position in it, so that one range hides a document from search.
     id = models.BigIntegerField(primary_key=True)
-    document = models.ForeignKey(Document, models.CASCADE, related_name="passages")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="passages", db_index=False)
     page = models.PositiveIntegerField(null=True, blank=True)
     heading = models.TextField(null=True, blank=True)  # noqa: DJ001 - null in every answer
     text = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["document", "id"], name="passages_in_order")]

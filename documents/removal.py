@@ -63,11 +63,8 @@ def _purge_batch(collection: Collection, document_ids: list[int]) -> bool:
 
 def sweep(*, now: datetime) -> int:
     """Finish what a crash cut short, and count the documents removed. With none, it only reads."""
-    ownerless = Collection.objects.filter(name=None, owner=None)
-    leftovers = Document.with_hidden.filter(
-        Q(state=State.DISCARDED)
-        | Q(state=State.STAGED, written_at__lt=now - STALLED)
-        | Q(collection__in=ownerless)
+    leftovers = Document.with_hidden.exclude(state=State.LIVE).filter(
+        Q(state=State.DISCARDED) | Q(written_at__lt=now - STALLED)
     )
     untidy = Collection.objects.filter(pk__in=leftovers.values("collection"))
     return sum(remove(each, leftovers.filter(collection=each)) for each in untidy)

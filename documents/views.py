@@ -37,11 +37,7 @@ class DocumentFilters(django_filters.FilterSet):
     retrieve=extend_schema(operation_id="get_document", description="Describe one document."),
 )
 class DocumentViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
-    queryset = (
-        Document.objects.exclude(collection__name=None, collection__owner=None)
-        .select_related("collection__owner")
-        .order_by("-id")
-    )
+    queryset = Document.objects.select_related("collection__owner").order_by("-id")
     serializer_class = serializers.DocumentSummary
     filterset_class = DocumentFilters
     parser_classes = [JsonParser, MultiPartParser]

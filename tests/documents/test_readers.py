@@ -44,7 +44,7 @@ def test_control_characters_are_dropped():
 
 
 def test_markdown_passages_carry_their_heading():
-    source = "---\ntitle: Menu\n---\n# Food\n## Soup\nLeek\n```\n# no heading\n```\n\nDrinks\n------\nTea"
+    source = "---\ntitle: Menu\n---\n# Food\n## Soup\nLeek\n```\n# no heading\n```\nDrinks\n--\nTea"
     assert [(e.heading, e.text) for e in excerpts("markdown", source)] == [
         (None, "title: Menu"),
         ("Soup", "Food\n\nSoup\n\nLeek\n```\n# no heading\n```"),

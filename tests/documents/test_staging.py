@@ -8,7 +8,6 @@ from longmemory.assistant.erase import erase_owner
 from longmemory.core import clock
 from longmemory.core.errors import Unavailable
 from longmemory.tenants.actors import operator
-from longmemory.tenants.models import Owner
 from tests.documents.calls import chapters, found, upload
 from tests.documents.tables import nothing_is_stored
 
@@ -69,8 +68,7 @@ def test_a_sweep_removes_an_upload_that_died_but_not_a_slow_one(
 def test_a_sweep_finishes_a_deletion(api):
     upload(api, "a", "Otter")
     upload(api, "b", "Otter", user_id="ann")
-    removal.discard(Document.objects.filter(name="a"))
-    Owner.objects.get().delete()
+    removal.discard(Document.objects.all())
     assert (
         found(api, "otter") == api.every("/v1/documents") == api.every("/v1/knowledge_bases") == []
     )

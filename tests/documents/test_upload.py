@@ -120,6 +120,14 @@ def test_a_form_needs_a_file(api):
     assert send_files(api, {}, user_id="ann").error(400).startswith("file: ")
 
 
+def test_a_body_that_ends_within_a_file_stores_none(api):
+    part = '--x\r\nContent-Disposition: form-data; name="file"; filename="{}"\r\n\r\nTea'
+    body = f"{part.format('a.txt')}\r\n{part.format('b.txt')}".encode()
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert '"b.txt" was cut short' in api.post("/v1/documents", body, headers=headers).error(400)
+    assert nothing_is_stored()
+
+
 def test_two_files_of_one_name_are_refused(api):
     assert "twice" in send_files(api, {"x/a.txt": b"Tea", "a.txt": b"Coffee"}).error(400)
 

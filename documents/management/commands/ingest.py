@@ -13,8 +13,8 @@ from documents.staging import Place, Stored
 from longmemory.core.commands import DataCommand
 from longmemory.core.errors import Invalid, TooLarge
 from longmemory.tenants.actors import Actor, operator
-from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
+from longmemory.tenants.services import tenant_named
 
 
 class Command(DataCommand):
@@ -29,7 +29,7 @@ class Command(DataCommand):
 
     def handle(self, *args: Any, paths: list[Path], tenant: str, **options: Any) -> None:
         place = choose_place(options["knowledge_base"], options["user_id"])
-        actor = operator(find_tenant_id(tenant))
+        actor = operator(local_tenant_id() if tenant == DEFAULT_TENANT else tenant_named(tenant).pk)
         self.loaded: dict[str, Stored] = {}
         self.skipped: list[str] = []
         files = [named for path in dict.fromkeys(paths) for named in self.files_in(path)]
@@ -79,11 +79,3 @@ class Command(DataCommand):
 
 def visible(names: list[str]) -> list[str]:
     return sorted(name for name in names if not name.startswith("."))
-
-
-def find_tenant_id(name: str) -> int:
-    if name == DEFAULT_TENANT:
-        return local_tenant_id()
-    for tenant in Tenant.objects.filter(name=name):
-        return tenant.pk
-    raise CommandError(f'No tenant is named "{name}".')
