@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+.PHONY: openapi sdk-python sdk-typescript test-openapi test-sdks
 .PHONY: run test test-postgres test-wheel lint lock bench
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
@@ -24,6 +25,27 @@ lint: .venv/dev.ready  ## Check style, types, layers and migrations
 
 bench: .venv/dev.ready  ## Run the benchmarks on the data sets in DATA
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+
+DESCRIBE := $(BIN)/python manage.py spectacular --settings tests.settings --validate --fail-on-warn \
+	--format openapi-json
+openapi: .venv/dev.ready  ## Write openapi.json
+	$(DESCRIBE) --file openapi.json
+
+test-openapi: .venv/dev.ready  ## Check that openapi.json is current, and fuzz the server against it
+	mkdir -p build && $(DESCRIBE) --file build/openapi.json
+	diff -u openapi.json build/openapi.json || { echo "Run make openapi."; exit 1; }
+	$(BIN)/python -m pytest tests/integrations/fuzz_schema.py
+
+sdk-python: .venv/dev.ready  ## Generate a Python client in sdk/generated/python
+	mkdir -p sdk/generated
+	$(BIN)/openapi-python-client generate --path openapi.json --config sdk/python.yaml \
+		--output-path sdk/generated/python --overwrite --fail-on-warning
+
+sdk-typescript:  ## Generate a TypeScript client in sdk/generated/typescript
+	cd sdk && npm ci --silent && npm exec --no -- openapi-ts
+
+test-sdks: sdk-python sdk-typescript  ## Run both generated clients against a server
+	$(BIN)/python -m pytest tests/integrations/run_sdks.py
 
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock: export PATH := $(BIN):$(PATH)

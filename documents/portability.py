@@ -11,14 +11,12 @@ from documents.services import check_metadata
 from documents.staging import Draft, Place, store
 from longmemory.core import clock, fields, sql
 from longmemory.core.errors import Invalid
+from longmemory.core.records import Record
 from longmemory.core.serializers import Strict, represented, validated
 from longmemory.index.passages import MAX_CHARS
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 
-Record = dict[str, Any]
-
-RECORD_TYPES = ("document", "passages")
 PASSAGES_A_RECORD = 50
 
 

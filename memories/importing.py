@@ -3,17 +3,21 @@
 from django.db.models import Max
 
 from longmemory.core import sql
+from longmemory.core.imported_ids import CLAIMING, ImportedIds
 from longmemory.core.records import Record
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import owner_subject
-from memories.imported_ids import CLAIMING, note_ids, version_ids
-from memories.models import Note, Operation, Version
+from memories.models import NOTE_ID, VERSION_ID, Note, Operation, Version
 from memories.services import Draft, changing, create_notes, measure
 from stores.models import Store
 from stores.passwords import refuse_passwords
 from stores.services import ensure_own_store
+
+# A note's id lives on in its versions, and every live note has one.
+NOTE_IDS = ImportedIds(NOTE_ID, Version, "note_id", "store_id")
+VERSION_IDS = ImportedIds(VERSION_ID, Version, "public_id", "store_id")
 
 
 def own_store(actor: Actor, owner: Owner, record: Record) -> Store:
@@ -22,7 +26,9 @@ def own_store(actor: Actor, owner: Owner, record: Record) -> Store:
         is_new = not Store.objects.filter(owner=owner).exists()
         store = ensure_own_store(actor=actor, owner_name=owner.name)
         if is_new and record and not Store.objects.filter(public_id=record["public_id"]).exists():
-            Store.objects.filter(pk=store.pk).update(**record)
+            Store.objects.filter(pk=store.pk).update(
+                **record | {"name": record["name"] or owner.name}
+            )
     return store
 
 
@@ -35,8 +41,8 @@ def add_versions(store: Store, records: list[Record]) -> None:
 
 def unseen_versions(store: Store, records: list[Record]) -> list[Record]:
     """The versions that the store lacks, with the ids they get in it."""
-    ids = version_ids(store, [record["public_id"] for record in records])
-    notes = note_ids(store, [record["note_id"] for record in records])
+    ids = VERSION_IDS.choose(store, [record["public_id"] for record in records])
+    notes = NOTE_IDS.choose(store, [record["note_id"] for record in records])
     known = known_versions(list(ids.values()))
     new = {ids[r["public_id"]]: r for r in records if ids[r["public_id"]] not in known}
     return [r | {"public_id": id_, "note_id": notes[r["note_id"]]} for id_, r in new.items()]
@@ -79,8 +85,8 @@ def kept_fields(note: Record) -> Record:
 
 def unseen_notes(store: Store, records: list[Record]) -> list[Record]:
     """The notes that the store neither has nor has since deleted, with the ids they get in it."""
-    ids = note_ids(store, [record["public_id"] for record in records])
-    heads = version_ids(store, [record["version"]["public_id"] for record in records])
+    ids = NOTE_IDS.choose(store, [record["public_id"] for record in records])
+    heads = VERSION_IDS.choose(store, [record["version"]["public_id"] for record in records])
     known = known_versions(list(heads.values()))
     live = set(Note.objects.filter(public_id__in=ids.values()).values_list("public_id", flat=True))
     same_path = store.notes.filter(path__in=[record["path"] for record in records])

@@ -21,7 +21,9 @@ BATCH_CHARS = 200_000
 
 def export_records(owner: Owner) -> Iterator[Record]:
     for store in Store.objects.filter(owner=owner):
-        yield TYPES.write("store", store)
+        yield TYPES.write(
+            "store", vars(store) | ({"name": None} if store.name == owner.name else {})
+        )
         past = store.versions.exclude(public_id__in=store.notes.values("version_id"))
         for version in past.order_by("id").iterator(BATCH):
             yield TYPES.write("version", version)

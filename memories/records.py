@@ -12,6 +12,7 @@ from longmemory.core.serializers import Strict
 from memories.models import NOTE_ID, VERSION_ID, Operation
 from memories.serializers import Content, Path
 from stores.models import STORE_ID
+from stores.serializers import NewStore, Title
 
 ACTOR_ID = re.compile("(apikey|user|task)_[0-9a-f]{32}")
 
@@ -26,9 +27,11 @@ class ActorId(fields.Text):
         return text
 
 
-class StoreRecord(Strict):
+class StoreRecord(NewStore):
     id = fields.Id(STORE_ID, source="public_id")
+    name = Title(allow_null=True)  # Null while it is named after its owner.
     created_at = Instant()
+    updated_at = Instant()
 
 
 class Change(Strict):

@@ -142,7 +142,7 @@ class Author(serializers.Serializer):
     session_id = serializers.CharField(required=False, help_text="A task, to Anthropic's SDK.")
 
 
-@extend_schema_field(Author(allow_null=True))
+@extend_schema_field(Author)
 class AuthorField(serializers.Field):
     def to_representation(self, actor_id: str) -> dict[str, str] | None:
         if not actor_id:

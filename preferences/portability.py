@@ -1,13 +1,12 @@
 """An owner's people and preferences as records, with their ids and history."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from typing import Any
 
 from django.db.models import Max
 
-from longmemory.core import clock, fields, sql
-from longmemory.core.serializers import Strict, represented, validated
+from longmemory.core import fields, sql
+from longmemory.core.records import Instant, Record, RecordTypes
+from longmemory.core.serializers import Strict
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
@@ -17,18 +16,6 @@ from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
 from preferences.people import People
 from preferences.serializers import PreferenceContext
-
-Record = dict[str, Any]
-
-RECORD_TYPES = ("person", "preference")
-
-
-class Instant(fields.Moment):
-    def clean(self, text: str) -> datetime:
-        return clock.start_of(super().clean(text), UTC)
-
-    def to_representation(self, value: Any) -> str:
-        return clock.stamp(value)
 
 
 class PersonMention(Strict):
@@ -64,21 +51,28 @@ class PreferenceRecord(Strict):
     created_at = Instant()
 
 
+TYPES = RecordTypes(person=PersonRecord, preference=PreferenceRecord)
+
+
 def export_records(owner: Owner) -> Iterator[Record]:
     for person in owner.people.order_by("id"):
-        yield {"type": "person", **represented(PersonRecord, person)}
+        yield TYPES.write("person", person)
     claims = Assertion.objects.filter(person__owner=owner).select_related("person")
     for claim in claims.order_by("id").iterator():
-        yield {"type": "preference", **represented(PreferenceRecord, claim)}
+        yield TYPES.write("preference", claim)
+
+
+def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
+    TYPES.check(records)
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
     """Add the people and preferences that the owner doesn't have, and count them."""
     last_own = Assertion.objects.filter(person__owner=owner).aggregate(last=Max("id"))["last"]
     added = 0
-    for some in sql.chunks(records):
-        persons = [read(PersonRecord, record) for record in some if record["type"] == "person"]
-        claims = [read(PreferenceRecord, record) for record in some if record["type"] != "person"]
+    for some in sql.chunks(map(TYPES.read, records)):
+        persons = [given for kind, given in some if kind == "person"]
+        claims = [given for kind, given in some if kind == "preference"]
         with writing(owner_subject(actor.tenant_id, owner.name)):
             people = People(ensure_owner(actor=actor, name=owner.name))
             added += sum(people.admit(Person(**person))[1] for person in persons)
@@ -87,10 +81,6 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
                 reconcile(new, last_own)
         added += len(new)
     return added
-
-
-def read(kind: type[Strict], record: Record) -> Any:
-    return validated(kind, {name: value for name, value in record.items() if name != "type"})
 
 
 def add_claims(people: People, records: list[Record]) -> list[Assertion]:

@@ -11,15 +11,11 @@ from longmemory.core import clock
 from longmemory.core.errors import Invalid
 from longmemory.tenants.api import TenantView, TenantViewSet
 from longmemory.tenants.owners import find_owner_id
+from longmemory.tenants.serializers import OWNER_IN_QUERY
 from preferences import serializers, services
 from preferences.answers import answer_recall
 from preferences.history import Standing
 from preferences.models import Assertion, Person
-
-OWNER_PARAMETERS = [
-    OpenApiParameter("user_id", description="Whose they are. This or `owner_id` is required."),
-    OpenApiParameter("owner_id", description="Another name for `user_id`."),
-]
 
 
 @extend_schema(tags=["preferences"])
@@ -66,7 +62,7 @@ class OwnerList(ListModelMixin, TenantViewSet):
 
 @extend_schema_view(
     list=extend_schema(
-        operation_id="list_people", parameters=OWNER_PARAMETERS, tags=["preferences"]
+        operation_id="list_people", parameters=[OWNER_IN_QUERY], tags=["preferences"]
     )
 )
 class People(OwnerList):
@@ -84,7 +80,7 @@ class Preferences(OwnerList):
         operation_id="list_preferences",
         tags=["preferences"],
         parameters=[
-            *OWNER_PARAMETERS,
+            OWNER_IN_QUERY,
             OpenApiParameter("history", bool, description="Also those no longer in force."),
         ],
     )

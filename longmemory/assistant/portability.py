@@ -11,18 +11,23 @@ from documents import portability as documents
 from longmemory.core.bodies import check_storable, invalid_at
 from longmemory.core.errors import Invalid
 from longmemory.core.json_stream import JsonStream
+from longmemory.core.records import Record
 from longmemory.core.transactions import reading, writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_subject
 from memories import portability as memories
-
-Record = dict[str, Any]
+from preferences import portability as preferences
+from preferences.events import portability as events
+from stores import portability as tasks
 
 HEADER = {"type": "longmemory_export", "version": 1}
 # In the order of import: an event names people.
 SECTIONS: dict[str, Any] = {
     "memories": memories,
+    "tasks": tasks,
+    "preferences": preferences,
+    "events": events,
     "documents": documents,
 }
 

@@ -5,7 +5,7 @@ from longmemory.tenants.models import Owner
 from memories.models import Note, Version
 from preferences.events.models import Event
 from preferences.models import Assertion, Person
-from stores.models import Store
+from stores.models import Store, Task
 
 
 def tenant_counts(tenant_id: int) -> dict[str, int]:
@@ -33,4 +33,5 @@ def owner_counts(owner: Owner | None) -> dict[str, int]:
         "preferences": Assertion.objects.filter(person__owner__in=owners, ended_at=None).count(),
         "events": Event.objects.filter(owner__in=owners).count(),
         "documents": Document.objects.filter(collection__owner__in=owners).count(),
+        "tasks": Task.objects.filter(owner__in=owners).count(),
     }

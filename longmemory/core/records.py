@@ -1,5 +1,6 @@
 """The records of an export: JSON objects, each of a type that names its serializer."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -31,3 +32,7 @@ class RecordTypes:
         if not isinstance(kind, str) or kind not in self.serializers:
             raise Invalid(f"type: Must be one of {', '.join(self.serializers)}.")
         return kind, validated(self.serializers[kind], given)
+
+    def check(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self.read(record)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.module_loading import import_string
 from drf_spectacular.extensions import (
     OpenApiAuthenticationExtension,
     OpenApiSerializerFieldExtension,
@@ -32,3 +33,11 @@ class TextOrMemory(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-
     def map_serializer_field(self, auto_schema: Any, direction: str) -> dict[str, Any]:
         memory = auto_schema.resolve_serializer(self.target, direction)
         return {"oneOf": [{"type": "string"}, memory.ref]}
+
+
+class ShortOrFullPreference(OpenApiSerializerFieldExtension):  # type: ignore[no-untyped-call]
+    target_class = "longmemory.assistant.serializers.memories.Preference"
+
+    def map_serializer_field(self, auto_schema: Any, direction: str) -> dict[str, Any]:
+        forms = (import_string(f"preferences.serializers.{n}") for n in ("ShortPreference", "Op"))
+        return {"oneOf": [auto_schema.resolve_serializer(form, direction).ref for form in forms]}

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiExample
 
@@ -52,6 +53,10 @@ class Operation(AutoSchema):
         schema = super()._map_serializer_field(field, *args, **kwargs)  # type: ignore[no-untyped-call]
         if isinstance(field, fields.Id) and not field.allow_blank:
             schema["pattern"] = field.kind.pattern
+        if isinstance(field, fields.Many) and OpenApiSerializerFieldExtension.get_match(
+            field.child
+        ):
+            schema["items"] = self._map_serializer_field(field.child, *args, **kwargs)
         return schema
 
     def _get_serializer_name(self, *args: Any, **kwargs: Any) -> str:

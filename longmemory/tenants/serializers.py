@@ -35,7 +35,7 @@ class AnyOwner(OwnerRequest):
     owner_required = False
 
 
-def owner_parameters(*, required: bool = True) -> list[OpenApiParameter]:
-    """For the schema of a route that calls `owner_in_query`."""
-    meaning = "The end user or worker whose memory this is. `owner_id` is another name for it."
-    return [OpenApiParameter("user_id", str, required=required, description=meaning)]
+# For the schema of a route that calls `owner_in_query`.
+OWNER_IN_QUERY = OpenApiParameter(
+    "user_id", required=True, description="Whose data to read. `owner_id` is another name for it."
+)

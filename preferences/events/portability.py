@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from longmemory.core import fields, sql
-from longmemory.core.serializers import Strict, represented
+from longmemory.core.records import Instant, Record, RecordTypes
+from longmemory.core.serializers import Strict
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
@@ -15,9 +16,8 @@ from preferences.events.services import Draft, logged_before, store
 from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import Person
 from preferences.people import People
-from preferences.portability import Instant, PersonMention, Record, read
+from preferences.portability import PersonMention
 
-RECORD_TYPES = ("event",)
 EVENTS_A_WRITE = 200
 
 
@@ -35,17 +35,24 @@ class EventRecord(Strict):
     created_at = Instant()
 
 
+TYPES = RecordTypes(event=EventRecord)
+
+
 def export_records(owner: Owner) -> Iterator[Record]:
     events = owner.events.order_by("id").prefetch_related("parts__person")
     for event in events.iterator(EVENTS_A_WRITE):
-        yield {"type": "event", **represented(EventRecord, event)}
+        yield TYPES.write("event", event)
+
+
+def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
+    TYPES.check(records)
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
     """Add the events that the owner doesn't have, and count them."""
     added = 0
     for some in sql.chunks(records, EVENTS_A_WRITE):
-        given = [read(EventRecord, record) for record in some]
+        given = [event for _, event in map(TYPES.read, some)]
         mentions = {event["public_id"]: event.pop("persons") for event in given}
         drafts = [Draft(Event(**event), references=()) for event in given]
         with writing(owner_subject(actor.tenant_id, owner.name)):

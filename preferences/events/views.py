@@ -12,11 +12,12 @@ from longmemory.core.transactions import reading, writing
 from longmemory.index.search import Query
 from longmemory.tenants.api import TenantView
 from longmemory.tenants.owners import ensure_owner, find_owner_id, owner_subject
+from longmemory.tenants.serializers import OWNER_IN_QUERY
 from preferences.events import serializers, services
 from preferences.events.models import Event
 from preferences.events.search import search_events
 from preferences.fields import Domain
-from preferences.views import OWNER_PARAMETERS, OwnerList
+from preferences.views import OwnerList
 
 
 class EventFilters(PeriodFilters):
@@ -25,7 +26,7 @@ class EventFilters(PeriodFilters):
 
 
 @extend_schema(tags=["events"])
-@extend_schema_view(list=extend_schema(operation_id="list_events", parameters=OWNER_PARAMETERS))
+@extend_schema_view(list=extend_schema(operation_id="list_events", parameters=[OWNER_IN_QUERY]))
 class Events(OwnerList):
     """A user's events, newest first."""
 
@@ -52,7 +53,6 @@ class Events(OwnerList):
         parameters=[
             OpenApiParameter("id", str, "path", description="Its `id` or its `external_id`."),
             OpenApiParameter("user_id", description="Needed only where two users share the id."),
-            OWNER_PARAMETERS[1],
         ],
         responses=serializers.EventDeleted,
     )

@@ -9,7 +9,8 @@ from tests.clients import Api
 from tests.tenants.world import SECRET, every_row, fill_user
 
 RULE = {"who": "self", "topic": "allergy", "value": "shellfish", "type": "must", "until": ""}
-WRITES = {"save": {"memories": ["Tea"]}}
+NOTE = {"command": "create", "path": "/memories/plan.md", "file_text": "Visit Ghent"}
+WRITES = {"save": {"memories": ["Tea"]}, "memory": NOTE}
 
 
 async def use_every_tool(url, mode):
@@ -21,7 +22,7 @@ async def use_every_tool(url, mode):
             return result.content[0].text
 
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["save", "search", "recall", "forget"]
+        assert [tool.name for tool in tools] == ["save", "search", "recall", "forget", "memory"]
         assert not any("user_id" in tool.input_schema["properties"] for tool in tools)
         saved = json.loads(await call("save", memories=["Keeps bees"], preferences=[RULE]))
         memory_id = saved["stored"][0]["id"]
@@ -30,6 +31,8 @@ async def use_every_tool(url, mode):
         assert "[RULE] allergy: shellfish" in await call("recall")
         await call("forget", id=memory_id)
         assert "bees" not in await call("search", query="bees")
+        await call("memory", **NOTE)
+        assert "Visit Ghent" in await call("memory", command="view", path=NOTE["path"])
         return client.protocol_version
 
 
@@ -75,6 +78,7 @@ def test_a_read_only_key_reads_and_changes_nothing(api):
 
 def test_a_bad_argument_is_a_result_that_the_model_can_act_on(api):
     assert call(api, "search", {"query": 5}) == (True, "query: Must be a string.")
+    assert call(api, "memory", {"command": "view", "path": "/memories/none.md"})[0]
 
 
 def test_the_transport_s_rules(api):

@@ -1,51 +1,24 @@
 """The Anthropic SDK against a mock on loopback."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from longmemory.assistant import extract
+from tests.mock_model import message, mock_model
 
 OPS = [
     {"op": "person_upsert", "name": "Priya", "relation": "wife"},
     {"op": "assert", "person": "wife", "key": "diet", "value": "vegetarian", "polarity": "rule"},
 ]
-
-
-def message(text=None, stop_reason="end_turn"):
-    content = [
-        {"type": "thinking", "thinking": "Hm.", "signature": "s"},
-        {"type": "text", "text": text or json.dumps({"ops": OPS})},
-    ]
-    return {"type": "message", "role": "assistant", "content": content, "stop_reason": stop_reason}
-
-
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self):
-        mock = self.server
-        mock.request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if mock.answer is None:
-            mock.finished.wait()
-            return
-        body = mock.answer if isinstance(mock.answer, bytes) else json.dumps(mock.answer).encode()
-        self.send_response(mock.status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
+ANSWER = json.dumps({"ops": OPS})
 
 
 @pytest.fixture
 def model(configure):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as mock:
-        mock.status, mock.answer, mock.finished = 200, message(), threading.Event()
-        threading.Thread(target=mock.serve_forever, args=[0.01]).start()
-        configure(anthropic_key="mock", anthropic_base_url=f"http://127.0.0.1:{mock.server_port}")
+    with mock_model(message(ANSWER)) as mock:
+        configure(anthropic_key="mock", anthropic_base_url=mock.url)
         yield mock
-        mock.finished.set()
-        mock.shutdown()
 
 
 def test_it_needs_a_key(ann):
@@ -72,9 +45,13 @@ def test_what_is_applied_holds_from_when_it_was_said(ann, model):
 @pytest.mark.parametrize(
     ("status", "answer", "cause"),
     [
-        (200, message(stop_reason="refusal"), "refused"),
-        (200, message(stop_reason="max_tokens"), "cut off"),
-        (200, message(stop_reason="schema_enforcement_failed"), "schema_enforcement_failed"),
+        (200, message(ANSWER, stop_reason="refusal"), "refused"),
+        (200, message(ANSWER, stop_reason="max_tokens"), "cut off"),
+        (
+            200,
+            message(ANSWER, stop_reason="schema_enforcement_failed"),
+            "schema_enforcement_failed",
+        ),
         (200, message("Sure!"), "not valid JSON"),
         (200, message(json.dumps({"ops": [*OPS, {"op": "assert"}]})), "ops[2]"),
         (200, b"<html>", "failed"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from longmemory.core import json_stream
 from longmemory.core.json_stream import JsonStream
-from tests.tenants.world import SECRET, answers, every_row, fill_user
+from tests.tenants.world import SECRET, answers, every_row, fill_tenant, fill_user
 
 EXPORT, IMPORT = "/v1/users/ann/export", "/v1/users/ann/import"
 
@@ -31,7 +31,9 @@ def notes(export):
 
 
 def test_an_import_restores_everything_and_a_second_adds_nothing(api):
-    fill_user(api)
+    fill_tenant(api)
+    store_id = api.get("/v1/users/ann").ok()["memory_store_id"]
+    api.post(f"/v1/memory_stores/{store_id}", {"name": "Hers", "metadata": {"a": "b"}}).ok()
     expected, body = answers(api), api.get(EXPORT).content
     api.delete("/v1/users/ann").ok()
     assert api.post(IMPORT, body).ok()["added"]["memories"] == 6
@@ -101,6 +103,8 @@ DAMAGE = {
     "colour": lambda export: export.update(colour=[]),
     "lacks documents": lambda export: export.pop("documents"),
     "documents[2]": lambda export: export["documents"].append(7),
+    "events[2]: kind": lambda export: export["events"][-1].update(kind=5),
+    "preferences[0]": lambda export: export["preferences"][0].pop("type"),
     "passages": lambda export: export["documents"].pop(),
     "type": lambda export: export["memories"].append({"type": ["note"]}),
     "path: A path": lambda export: notes(export)[-1].update(path="/../x"),
@@ -129,6 +133,15 @@ def test_another_text_at_the_same_path_stops_the_import_before_it_starts(api, ex
     assert SECRET not in str(api.found("Mine"))
 
 
+def test_an_import_grants_no_other_tenant_s_store(api, outsider):
+    ids = fill_tenant(api)
+    body = api.get(EXPORT).content
+    api.delete("/v1/users/ann").ok()
+    outsider.post(IMPORT, body).ok()
+    assert outsider.get(f"/v1/tasks/{ids['tasks']}").ok()["resources"] == []
+    assert outsider.get("/v1/users/ann/stores").ok()["resources"] == []
+
+
 def test_an_export_may_be_larger_than_any_other_body(api):
     for batch in range(2):
         api.save(*(f"{batch} {n} " + "." * 100_000 for n in range(6)))
@@ -145,7 +158,11 @@ values = st.recursive(
 )
 
 
-@given(st.dictionaries(texts, st.lists(values, max_size=4), max_size=3), st.booleans(), st.sampled_from([None, 3]))
+@given(
+    st.dictionaries(texts, st.lists(values, max_size=4), max_size=3),
+    st.booleans(),
+    st.sampled_from([None, 3]),
+)
 def test_the_stream_reads_what_json_reads(monkeypatch, body, escaped, indent):
     monkeypatch.setattr(json_stream, "LOOKAHEAD", 48)
     text = json.dumps(body, ensure_ascii=escaped, indent=indent)

@@ -28,6 +28,7 @@ def fill_user(api, user_id="ann"):
     api.patch(f"/v1/memories/{edited['id']}", {"text": f"Flew to {SECRET} on day 0"}).ok()
     api.save({"text": f"Rowed to {SECRET}", "replaces": replaced["path"]}, user_id=user_id)
     api.delete(f"/v1/memories/{forgotten['id']}").ok()
+    api.post("/v1/tasks", {"user_id": user_id}).ok()
     lease = {"user_id": user_id, "name": "lease.txt", "text": f"The {SECRET} lease ends in May."}
     return {
         "users": user_id,
@@ -52,4 +53,25 @@ def every_row():
         model._meta.label: list(model._base_manager.order_by("pk").values_list())
         for model in apps.get_models()
         if model is not ScrubRequest
+    }
+
+
+def fill_tenant(api):
+    """One of everything that a route can name, by the word before it in the path."""
+    ids = fill_user(api)
+    store = api.post("/v1/memory_stores", {"name": f"Notes on {SECRET}"}).ok()["id"]
+    notes = f"/v1/memory_stores/{store}/memories"
+    note = api.post(notes, {"path": "/a.md", "content": SECRET}).ok()
+    api.post(f"{notes}/{note['id']}", {"content": f"More {SECRET}"}).ok()
+    grants = {"resources": [{"type": "memory_store", "memory_store_id": store}]}
+    api.put("/v1/users/ann/stores", grants).ok()
+    api.post("/v1/documents", {"knowledge_base": "Guides", "name": "a.txt", "text": SECRET}).ok()
+    password = api.post("/v1/saved_passwords", {"name": SECRET, "value": "open sesame"}).ok()
+    return ids | {
+        "memory_stores": store,
+        "notes": note["id"],
+        "memory_versions": note["memory_version_id"],
+        "tasks": api.post("/v1/tasks", {"user_id": "ann"}).ok()["id"],
+        "knowledge_bases": "Guides",
+        "saved_passwords": password["id"],
     }

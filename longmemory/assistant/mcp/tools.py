@@ -12,6 +12,7 @@ from longmemory.assistant.serializers.memories import SaveRequest
 from longmemory.assistant.serializers.search import SearchRequest
 from longmemory.core import fields
 from longmemory.core.bodies import invalid_at
+from longmemory.core.errors import Refused
 from longmemory.core.prompt import inline
 from longmemory.core.serializers import Strict, validated
 from longmemory.openapi.document import request_schema
@@ -19,6 +20,8 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.serializers import OwnerRequest
 from memories.models import NOTE_ID
 from memories.redaction import forget_memory
+from memories.tool.commands import use_memory_tool
+from memories.tool.serializers import ToolInput
 from preferences.answers import answer_recall
 from preferences.serializers import RecallRequest
 
@@ -58,8 +61,11 @@ class Tool:
     def call(self, caller: Caller, arguments: Json) -> str:
         for name in FIXED_BY_URL.intersection(arguments):
             raise invalid_at([name], "Unknown field. The server's URL decides whose memory it is.")
-        given = validated(self.takes, arguments | {"user_id": caller.owner_name})
-        return self.run(caller.actor, given)
+        given = arguments | {"user_id": caller.owner_name}
+        # The memory tool words its own complaints, as the model was trained to expect.
+        return self.run(
+            caller.actor, given if self.takes is ToolInput else validated(self.takes, given)
+        )
 
 
 class ForgetRequest(OwnerRequest):
@@ -100,6 +106,16 @@ def forget(actor: Actor, given: Json) -> str:
     return f"Forgot {given['id']}."
 
 
+def memory(actor: Actor, given: Json) -> str:
+    """Read and edit the user's memory as files under /memories, for notes that you keep yourself.
+    Start with `view` of /memories. `search` finds these files too."""
+    owner_name = given.pop("user_id")
+    result = use_memory_tool(actor=actor, owner_name=owner_name, given=given)
+    if result["is_error"]:
+        raise Refused(result["content"])
+    return str(result["content"])
+
+
 TOOLS = {
     tool.run.__name__: tool
     for tool in [
@@ -107,5 +123,6 @@ TOOLS = {
         Tool(search, SearchRequest, read_only=True),
         Tool(recall, RecallRequest, read_only=True),
         Tool(forget, ForgetRequest, destructive=True),
+        Tool(memory, ToolInput, destructive=True),
     ]
 }

@@ -1,6 +1,5 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from longmemory.core import fields
@@ -58,7 +57,6 @@ class MemoryChange(MemoryFields, OwnerRequest):
     timezone = fields.Zone(required=False)
 
 
-@extend_schema_field({"type": "object", "additionalProperties": True})
 class Preference(serializers.JSONField):
     """Validated later and alone, so that a bad one is skipped and the rest is saved."""
 

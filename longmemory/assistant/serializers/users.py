@@ -19,6 +19,7 @@ class Counts(serializers.Serializer):
     preferences = serializers.IntegerField()
     events = serializers.IntegerField()
     documents = serializers.IntegerField()
+    tasks = serializers.IntegerField()
 
 
 class CountedUser(User):
@@ -32,6 +33,7 @@ class Export(serializers.Serializer):
     version = serializers.IntegerField()
     user_id = serializers.CharField()
     memories = serializers.ListField(child=fields.JsonObject())
+    tasks = serializers.ListField(child=fields.JsonObject())
     preferences = serializers.ListField(child=fields.JsonObject())
     events = serializers.ListField(child=fields.JsonObject())
     documents = serializers.ListField(child=fields.JsonObject())

@@ -18,7 +18,7 @@ from longmemory.assistant.serializers.memories import (
 from longmemory.core.errors import NotFound
 from longmemory.core.filters import FieldFilter, PeriodFilters
 from longmemory.tenants.api import TenantViewSet
-from longmemory.tenants.serializers import AnyOwner
+from longmemory.tenants.serializers import OWNER_IN_QUERY, AnyOwner
 from memories.models import NOTE_ID, Note
 from memories.redaction import forget_memory
 from memories.saving import move_to_topic
@@ -35,7 +35,9 @@ class MemoryFilters(PeriodFilters):
 
 @extend_schema_view(
     list=extend_schema(
-        operation_id="list_memories", description="A user's memories, newest first."
+        operation_id="list_memories",
+        description="A user's memories, newest first.",
+        parameters=[OWNER_IN_QUERY],
     ),
     retrieve=extend_schema(operation_id="get_memory", description="Read one memory."),
 )
