@@ -22,7 +22,8 @@ def record(new: Assertion) -> Result:
     if kept.provenance == new.provenance:
         reinforce(kept, new)
     kept.save()
-    superseded = [rival.public_id for rival in settle(kept) if rival not in twins]
+    ended = settle(kept, rivals if kept is new else rivals_of(kept))
+    superseded = [rival.public_id for rival in ended if rival not in twins]
     return {
         "action": "reinforced" if twins else "created",
         "assertion_id": kept.public_id,
@@ -78,10 +79,10 @@ def reinforce(twin: Assertion, new: Assertion) -> None:
     twin.last_seen = max(twin.last_seen, new.last_seen)
 
 
-def settle(claim: Assertion) -> list[Assertion]:
+def settle(claim: Assertion, rivals: Iterable[Assertion]) -> list[Assertion]:
     """Order a stored claim among its rivals by when each began. Returns those that it ends."""
     ended, repeats = [], []
-    for rival in rivals_of(claim):
+    for rival in rivals:
         earlier, later = (claim, rival) if precedes(claim, rival) else (rival, claim)
         if not pushes_aside(later, earlier):
             continue
@@ -144,7 +145,8 @@ def reprieve(called_off: Assertion) -> None:
 
 def resettle(keys: Iterable[int]) -> None:
     for pk in keys:
-        settle(Assertion.objects.get(pk=pk))  # Read anew: settling one may have ended the next.
+        claim = Assertion.objects.get(pk=pk)  # Read anew: settling one may have ended the next.
+        settle(claim, rivals_of(claim))
 
 
 def with_twins(claim: Assertion) -> AssertionQuerySet:

@@ -4,7 +4,7 @@ A habit is worked out afresh from the stored observations, so their order of arr
 """
 
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -13,6 +13,17 @@ from preferences import inference
 from preferences.models import Assertion, Observation
 from preferences.terms import INFERRED, LIKE
 from preferences.words import digest
+
+EVER = datetime.min.replace(tzinfo=UTC)
+TIMES = """
+    SELECT occurred_at, time_of_day FROM preferences_observation
+    WHERE person_id = %s AND pattern = %s AND occurred_at > %s
+    ORDER BY occurred_at {order}, time_of_day {order} LIMIT %s
+"""
+SPELLINGS = """
+    SELECT domain, key, value FROM preferences_observation
+    WHERE person_id = %s AND pattern = %s AND occurred_at = %s
+"""
 
 
 def observe(observations: list[Observation]) -> None:
@@ -43,10 +54,9 @@ def refresh(example: Observation) -> list[Assertion]:
     """Make or update the habit of this observation's pattern, and return any left unsupported."""
     known = list(habits_of(example))
     current = [habit for habit in known if not habit.ended_at]
-    evidence = Observation.objects.filter(person=example.person_id, pattern=example.pattern)
-    if ends := [max(habit.ended_at, habit.last_seen) for habit in known if habit.ended_at]:
-        evidence = evidence.filter(occurred_at__gt=max(ends))
-    if start := find_onset(evidence):
+    ends = [max(habit.ended_at, habit.last_seen) for habit in known if habit.ended_at]
+    evidence = Evidence(example, after=max(ends, default=EVER))
+    if start := evidence.onset():
         habit = current.pop(0) if current else Assertion(person_id=example.person_id)
         describe(habit, start, evidence).save()
     return current
@@ -62,23 +72,33 @@ def habits_of(example: Observation | Assertion) -> QuerySet[Assertion]:
     ).order_by("id")
 
 
-def find_onset(evidence: QuerySet[Observation]) -> datetime | None:
-    times = evidence.order_by("occurred_at").values_list("occurred_at", flat=True)
-    size = 2 * inference.NEEDED
-    while not (start := inference.onset(oldest := list(times[:size]))) and len(oldest) == size:
-        size *= 4
-    return start
+class Evidence:
+    """The two ends of a pattern's observations. Read for each signal logged, hence plain SQL."""
+
+    def __init__(self, example: Observation, after: datetime) -> None:
+        self.pattern = [example.person_id, example.pattern]
+        self.after = sql.to_column(after)
+
+    def times(self, order: str, limit: int) -> list[tuple[datetime, str]]:
+        found = sql.rows(TIMES.format(order=order), [*self.pattern, self.after, limit])
+        return [(sql.from_column(time), time_of_day) for time, time_of_day in found]
+
+    def onset(self, limit: int = 2 * inference.NEEDED) -> datetime | None:
+        oldest = [time for time, _ in self.times("ASC", limit)]
+        start = inference.onset(oldest)
+        return start if start or len(oldest) < limit else self.onset(4 * limit)
+
+    def spelling(self, at: datetime) -> tuple[str, ...]:
+        return min(sql.rows(SPELLINGS, [*self.pattern, sql.to_column(at)]))
 
 
-def describe(habit: Assertion, start: datetime, evidence: QuerySet[Observation]) -> Assertion:
-    newest = evidence.order_by("-occurred_at", "-time_of_day")
-    sample = list(newest.values_list("occurred_at", "time_of_day")[: inference.SAMPLE])
+def describe(habit: Assertion, start: datetime, evidence: Evidence) -> Assertion:
+    sample = evidence.times("DESC", inference.SAMPLE)
     habit.valid_from, habit.last_seen = start, sample[0][0]
     count = inference.recent_count((time for time, _ in sample), habit.last_seen)
     habit.confidence = inference.confidence(count)
     habit.context = inference.usual_context([part for _, part in sample[:count]])
-    spellings = evidence.filter(occurred_at=start).values_list("domain", "key", "value")
-    habit.domain, habit.key, habit.value = min(spellings.distinct())
+    habit.domain, habit.key, habit.value = evidence.spelling(start)
     habit.polarity, habit.provenance, habit.is_habit = LIKE, INFERRED, True
     return habit.digested()
 

@@ -1,5 +1,6 @@
 """Finding the person that a reference such as "my wife" or "Priya" means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Generic, Protocol, TypeVar
@@ -8,6 +9,7 @@ from preferences.words import fold
 
 SELF = "self"
 EVERYONE = "*"
+LEADING_MY = re.compile(r"\A\s*(?:my\s+)+(?=\S)", re.IGNORECASE)
 SYNONYMS = {
     **dict.fromkeys(["me", "i", "myself", "you", "user", "the user"], SELF),
     **dict.fromkeys(["mom", "mum", "mommy", "mummy"], "mother"),
@@ -44,9 +46,7 @@ Someone = TypeVar("Someone", bound=Named)
 
 
 def bare(reference: str) -> str:
-    """The reference without a leading "my"."""
-    first, *rest = reference.split(maxsplit=1) or [""]
-    return rest[0] if rest and first.lower() == "my" else reference
+    return LEADING_MY.sub("", reference)
 
 
 def handle(reference: str) -> str:
@@ -93,11 +93,18 @@ class Directory(Generic[Someone]):
             self.add(person)
 
     def add(self, person: Someone) -> None:
+        for entry in self.entries(person):
+            entry.append(person)
+
+    def remove(self, person: Someone) -> None:
+        """Call it before changing what the person answers to."""
+        for entry in self.entries(person):
+            entry.remove(person)
+
+    def entries(self, person: Someone) -> list[list[Someone]]:
         texts = (person.public_id, person.name, person.relation, label(person), *person.aliases)
-        for word in set(map(handle, texts)):
-            if word != SELF or person.relation == SELF:
-                self.exact[word].append(person)
-        self.by_first_name[first_name(person)].append(person)
+        words = set(map(handle, texts)) - ({""} if person.relation == SELF else {"", SELF})
+        return [self.by_first_name[first_name(person)], *(self.exact[word] for word in words)]
 
     def answering_to(self, reference: str) -> list[Someone]:
         return self.exact.get(handle(reference), [])

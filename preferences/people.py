@@ -24,10 +24,7 @@ class People:
 
     def __init__(self, owner: Owner) -> None:
         self.owner = owner
-        self.reload()
-
-    def reload(self) -> None:
-        self.directory = names.Directory(self.owner.people.order_by("id"))
+        self.directory = names.Directory(owner.people.order_by("id"))
 
     def find(self, reference: str) -> Person | None:
         return only(reference, self.directory.candidates(reference))
@@ -70,9 +67,10 @@ class People:
             return self.create(name, relation or implied, distinct(aliases)), True
         person = known or stand_ins.pop(0)
         for stand_in in stand_ins:
-            merge(stand_in, person)
+            self.merge(stand_in, person)
+        self.directory.remove(person)
         update(person, name, relation, aliases)
-        self.reload()
+        self.directory.add(person)
         return person, False
 
     def named(self, name: str) -> Person | None:
@@ -93,14 +91,16 @@ class People:
         if person.relation == SELF:
             person, into = into, person
         if person != into:
+            self.directory.remove(person)
+            self.directory.remove(into)
             merge(person, into)
-            self.reload()
+            self.directory.add(into)
         return into
 
     def forget(self, person: Person) -> None:
+        self.directory.remove(person)
         person.delete()
         request_scrub()
-        self.reload()
 
 
 def only(reference: str, candidates: list[Person]) -> Person | None:

@@ -73,17 +73,15 @@ def in_force(current: Sequence[Held], at: datetime) -> list[Held]:
 
 def without_echoes(claims: Sequence[Held]) -> list[Held]:
     """Drop repeats, and guesses about what the user has settled in any domain or context."""
-    settled = {
-        (claim.person_id, claim.key_digest, target)
-        for claim in claims
-        if claim.provenance == STATED
-        for target in (claim.value_digest, FACTS if claim.polarity in (FACT, RULE) else None)
-    }
+    guessed = {claim.key_digest for claim in claims if claim.provenance != STATED}
+    settled: dict[tuple[int, int], set[Target]] = defaultdict(set)
+    for claim in claims:
+        if claim.provenance == STATED and claim.key_digest in guessed:
+            settled[claim.person_id, claim.key_digest] |= targets(claim) - {EVERY_VALUE}
     distinct: dict[tuple[int, int, int, str], Held] = {}
     for claim in claims:
-        if claim.provenance == STATED or settled.isdisjoint(
-            (claim.person_id, claim.key_digest, target) for target in exposure(claim)
-        ):
+        said = claim.provenance != STATED and settled.get((claim.person_id, claim.key_digest))
+        if not said or said.isdisjoint(exposure(claim)):
             same = (claim.person_id, claim.slot, claim.value_digest, claim.polarity)
             distinct.setdefault(same, claim)
     return list(distinct.values())

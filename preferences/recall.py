@@ -1,9 +1,10 @@
 """The preferences in force at a moment. Every search runs this, hence the plain SQL."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import orjson
@@ -38,7 +39,8 @@ class Someone(NamedTuple):
     aliases: list[str]
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     public_id: str
     person_id: int
     domain: str
@@ -47,7 +49,7 @@ class Row(NamedTuple):
     polarity: str
     provenance: str
     confidence: float
-    context: dict[str, str]
+    context: Any
     replace: bool
     slot: int
     key_digest: int
@@ -120,11 +122,14 @@ def read_current(
     statement = CURRENT.format(people=sql.marks(people))
     wanted = {GENERAL, *domains} if domains else None
     rows = []
-    for row in sql.rows(statement, [*people, *people, *[sql.to_column(at)] * 3]):
-        context = orjson.loads(row[8])
-        if (not wanted or row[2] in wanted) and (not context or contexts.applies(context, holding)):
-            until, seen = row[13] and sql.from_column(row[13]), sql.from_column(row[14])
-            rows.append(Row._make((*row[:8], context, *row[9:13], until, seen)))
+    for row in starmap(Row, sql.rows(statement, [*people, *people, *[sql.to_column(at)] * 3])):
+        if wanted and row.domain not in wanted:
+            continue
+        row.context = orjson.loads(row.context)
+        if not row.context or contexts.applies(row.context, holding):
+            row.valid_until = row.valid_until and sql.from_column(row.valid_until)
+            row.last_seen = sql.from_column(row.last_seen)
+            rows.append(row)
     return rows
 
 
@@ -132,7 +137,7 @@ def rank(rows: list[Row], at: datetime, max_per_person: int) -> list[tuple[float
     """Rules first, then by score. Rules count towards a person's limit, but all are kept."""
     scored = [(ranking.score(row, at, len(row.context)), row) for row in rows]
     scored.sort(key=lambda pair: (pair[1].polarity != RULE, -pair[0], pair[1].key, pair[1].value))
-    taken: Counter[int] = Counter()
+    taken: dict[int, int] = defaultdict(int)
     kept = []
     for score, row in scored:
         if row.polarity == RULE or taken[row.person_id] < max_per_person:

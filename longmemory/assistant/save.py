@@ -11,7 +11,7 @@ from longmemory.tenants.owners import ensure_owner, owner_subject
 from memories import paths
 from memories.saving import Memory, Saved, save_memories
 from memories.services import Details
-from preferences.events.services import log_events
+from preferences.events.services import log_events, prepare_events
 from preferences.services import save_preferences
 from stores.services import ensure_own_store
 
@@ -30,6 +30,7 @@ def save(
 ) -> dict[str, Any]:
     """Save what `SaveRequest` validated, and answer as `SaveResult`."""
     prepared = prepare(memories, timezone)
+    drafts = prepare_events(events, timezone)
     answer: dict[str, Any] = {"stored": [SKIPPED] * len(memories), "preferences": [], "events": []}
     with writing(owner_subject(actor.tenant_id, user_id)):
         if prepared:
@@ -42,9 +43,7 @@ def save(
             answer["preferences"] = save_preferences(
                 actor=actor, owner=owner, items=list(preferences), zone=timezone
             )
-            answer["events"] = log_events(
-                actor=actor, owner=owner, events=list(events), zone=timezone
-            )
+            answer["events"] = log_events(actor=actor, owner=owner, drafts=drafts)
     return answer
 
 

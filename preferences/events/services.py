@@ -67,14 +67,7 @@ def build(given: dict[str, Any], zone: ZoneInfo | None, now: datetime) -> Event:
     )
 
 
-def log_events(
-    *, actor: Actor, owner: Owner, events: list[dict[str, Any]], zone: ZoneInfo | None
-) -> list[dict[str, Any]]:
-    """Prepare and log in one step, for a caller that already holds the owner's write."""
-    return log_drafts(actor=actor, owner=owner, drafts=prepare_events(events, zone))
-
-
-def log_drafts(*, actor: Actor, owner: Owner, drafts: list[Draft]) -> list[dict[str, Any]]:
+def log_events(*, actor: Actor, owner: Owner, drafts: list[Draft]) -> list[dict[str, Any]]:
     """Store those that are new, and infer from them. Call inside the owner's write."""
     if not drafts:
         return []

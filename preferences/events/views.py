@@ -45,7 +45,7 @@ class Events(OwnerList):
         drafts = services.prepare_events(body["events"], body.get("timezone"))
         with writing(owner_subject(self.actor.tenant_id, body["user_id"])):
             owner = ensure_owner(actor=self.actor, name=body["user_id"])
-            logged = services.log_drafts(actor=self.actor, owner=owner, drafts=drafts)
+            logged = services.log_events(actor=self.actor, owner=owner, drafts=drafts)
         return Response({"events": logged})
 
     @extend_schema(

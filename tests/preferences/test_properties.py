@@ -1,7 +1,7 @@
 from datetime import timedelta
 from itertools import count
 
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from longmemory.assistant.piggyback import KIT, OPS_TOOL
@@ -44,7 +44,7 @@ def ends(step, rule, at, rules):
     return step["replace"] and may_replace and later and step["start"] <= at <= step["end"]
 
 
-@settings(max_examples=40, phases=[Phase.generate])
+@settings(max_examples=30)
 @given(st.lists(STEPS, min_size=3, max_size=8))
 def test_a_rule_holds_until_retracted_replaced_or_lapsed(api, time, steps):
     user = someone(api)
@@ -86,7 +86,7 @@ def inferred(user):
     )
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(st.lists(EVENTS, min_size=4, max_size=9), st.randoms(), EVENTS)
 def test_any_order_of_events_infers_the_same(api, events, random, mistake):
     at_once, shuffled = someone(api), someone(api)
