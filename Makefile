@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 .PHONY: openapi sdk-python sdk-typescript test-openapi test-sdks
-.PHONY: run test test-postgres test-wheel lint lock bench
+.PHONY: run test test-postgres test-wheel test-crashes lint lock bench
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)
@@ -15,6 +15,10 @@ test-postgres: .venv/dev.ready  ## Run the same tests on a throwaway PostgreSQL
 
 test-wheel: .venv/dev.ready  ## Build the wheel, install it elsewhere and use it
 	$(BIN)/python -m tests.wheel
+
+ROUNDS ?= 200
+test-crashes: .venv/dev.ready  ## Kill a busy server ROUNDS times, and check what it kept
+	$(BIN)/python -m tests.operations.crashes $(ROUNDS)
 
 lint: .venv/dev.ready  ## Check style, types, layers and migrations
 	$(BIN)/ruff check

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from longmemory.worker import BUFFER_BYTES, Lane, choose_lane
-from tests.operations.tools import eventually, refusal
+from tests.operations.tools import eventually, is_listening, refusal
 from tests.servers import Server
 
 
@@ -99,21 +99,13 @@ def test_a_request_runs_with_its_kind(received, lane):
     assert choose_lane(received) == lane
 
 
-def refuses_connections(server):
-    try:
-        connect(server).close()
-    except ConnectionError:
-        return True
-    return False
-
-
 def test_sigterm_finishes_the_requests_under_way(tmp_path):
     request = save_request("Sent during the shutdown")
     with Server(tmp_path / "data", LM_WORKERS="1") as server:
         with connect(server, request[:-5]) as client:
             server.api.get("/healthz").ok()  # Connections are accepted in order.
             server.process.terminate()
-            eventually(lambda: refuses_connections(server))
+            eventually(lambda: not is_listening(server))
             client.sendall(request[-5:])
             assert answer(client)[0] == 200
         assert server.process.wait(20) == 0
