@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import subprocess
 import sys
 import threading
@@ -40,35 +41,33 @@ def read(file: File) -> Reading:
 
 
 def _run_child(format_name: str, data: bytes) -> bytes:
-    command = [sys.executable, "-P", "-m", __name__, format_name, str(limits.READING_MEMORY)]
-    try:
-        # Its warnings quote the file, so they are captured to keep them out of the log.
-        child = subprocess.run(
-            command,
-            input=data,
-            capture_output=True,
-            timeout=limits.READING_SECONDS,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            check=False,
+    allowance = map(str, (limits.READING_MEMORY, limits.READING_SECONDS))
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, format_name, *allowance],
+        input=data,
+        capture_output=True,  # Its warnings quote the file, so they stay out of the log.
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        check=False,
+    )
+    if child.returncode == -signal.SIGPROF:
+        raise UnreadableError(
+            f"is too complex: reading it takes over {limits.READING_SECONDS} seconds"
         )
-    except subprocess.TimeoutExpired:
-        cause = f"is too large or complex: reading it takes over {limits.READING_SECONDS} seconds"
-        raise UnreadableError(cause) from None
     if child.returncode < 0 or b"MemoryError" in child.stderr:  # C code dies when memory is refused
         raise out_of_memory()
     child.check_returncode()
     return child.stdout
 
 
-def _be_child(format_name: str, memory: int) -> None:
-    # The second limit ends a child whose parent was killed. macOS refuses the first.
-    for kind, limit in (
-        (resource.RLIMIT_AS, memory),
-        (resource.RLIMIT_CPU, limits.READING_SECONDS + 1),
-    ):
-        with suppress(ValueError):
-            resource.setrlimit(kind, (limit, limit))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the text
+def _bound_this_process(memory: int, seconds: float) -> None:
+    # Processor time, so that a busy server refuses no file that an idle one would read.
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold the text.
+    with suppress(ValueError):  # macOS refuses it.
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+
+def _answer_parent(format_name: str) -> None:
     answer: Reading | str
     try:
         answer = read_as(format_name, sys.stdin.buffer.read())
@@ -78,4 +77,5 @@ def _be_child(format_name: str, memory: int) -> None:
 
 
 if __name__ == "__main__":
-    _be_child(sys.argv[1], int(sys.argv[2]))
+    _bound_this_process(int(sys.argv[2]), float(sys.argv[3]))
+    _answer_parent(sys.argv[1])

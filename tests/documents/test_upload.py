@@ -138,7 +138,7 @@ def test_a_file_over_the_size_limit_is_413(api):
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("READING_SECONDS", 0.001, "seconds"), ("READING_MEMORY", 100 * limits.MB, "memory")],
+    [("READING_SECONDS", 0.05, "seconds"), ("READING_MEMORY", 100 * limits.MB, "memory")],
 )
 def test_a_reader_is_ended_at_its_limits(api, monkeypatch, limit, value, cause):
     monkeypatch.setattr(limits, limit, value)
