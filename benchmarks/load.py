@@ -79,7 +79,5 @@ async def drive(port: int, requests: list[bytes]) -> list[int]:
 
 def largest_worker(server: Server) -> float:
     """Peak resident megabytes, counting the pages that workers share. Linux only."""
-    master = server.process.pid
-    workers = Path(f"/proc/{master}/task/{master}/children").read_text().split()
-    reports = (Path(f"/proc/{pid}/status").read_text() for pid in workers)
+    reports = (Path(f"/proc/{pid}/status").read_text() for pid in server.workers())
     return max(int(re.findall(r"VmHWM:\s+(\d+)", report)[0]) for report in reports) / 1024

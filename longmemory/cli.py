@@ -5,9 +5,9 @@ import os
 import sys
 
 import django
+from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-from django.db import connection
 
 from longmemory.core.errors import DomainError
 from longmemory.core.faults import explain
@@ -64,10 +64,18 @@ def run_command(command: list[str]) -> None:
 
     read_config()  # Django would hide a bad setting behind "Unknown command".
     execute_from_command_line(["longmemory", *command])
-    if connection.connection:  # It has used the data, and no server may be there to tidy up.
-        from longmemory.operations.housekeeping import tidy_up
+    if apps.ready:
+        scrub_after_command()
 
-        tidy_up()
+
+def scrub_after_command() -> None:
+    """If it erased something: no server may be running to do it."""
+    from longmemory.core.scrubbing import requested_here
+
+    if requested_here.is_set():
+        from longmemory.operations import files, housekeeping
+
+        housekeeping.attempt(files.scrub)
 
 
 def run_server(*, open_browser: bool) -> None:

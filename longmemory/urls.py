@@ -3,6 +3,8 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 
+handler500 = "longmemory.core.responses.failed_page"
+
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
     path("", include("longmemory.assistant.urls")),

@@ -74,6 +74,11 @@ class Server:
         assert self.url in self.banner, self.log.read_text()
         return self
 
+    def workers(self):
+        """Their process ids. Linux only."""
+        master = self.process.pid
+        return [*map(int, Path(f"/proc/{master}/task/{master}/children").read_text().split())]
+
     def stop(self, how=signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, how)

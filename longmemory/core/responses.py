@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -9,7 +10,8 @@ from typing import Any
 import orjson
 from django.core.exceptions import SuspiciousOperation
 from django.db import connection
-from django.http import Http404, HttpResponse, UnreadablePostError
+from django.http import Http404, HttpRequest, HttpResponse, UnreadablePostError
+from django.views.defaults import server_error
 from rest_framework import exceptions
 from rest_framework.renderers import BaseRenderer
 
@@ -58,6 +60,13 @@ def as_domain_error(exception: Exception) -> DomainError:
         return fault
     logger.error("A request failed", exc_info=exception)
     return DomainError("The server failed. Its log has the cause under this request's id.")
+
+
+def failed_page(request: HttpRequest) -> HttpResponse:
+    """The console's answer to an exception, which names a fault of storage as the API does."""
+    if fault := storage_fault(sys.exception() or Exception()):
+        return HttpResponse(fault.message, "text/plain", fault.status)
+    return server_error(request)
 
 
 def describe(detail: Any) -> str:

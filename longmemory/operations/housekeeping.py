@@ -37,7 +37,7 @@ def apply_retention() -> None:
 def chores() -> dict[Chore, float]:
     """Each with the seconds between its runs."""
     on_files: dict[Chore, float] = {files.scrub: 4, files.trim_log: 1}
-    on_rows: dict[Chore, float] = {purge_erased: 1, sweep_documents: 2, apply_retention: DAY}
+    on_rows: dict[Chore, float] = {purge_erased: 1, sweep_documents: 3, apply_retention: DAY}
     return on_rows | on_files if connection.vendor == "sqlite" else on_rows
 
 
@@ -77,6 +77,6 @@ def attempt(chore: Chore, *, quietly: bool = False) -> bool:
 
 
 def tidy_up() -> None:
-    """For a process that is about to end, and may be the last to run for a long time."""
+    """For a server that is stopping, and may not run again for a long time."""
     for chore in purge_erased, sweep_documents, files.scrub:
         attempt(chore)

@@ -22,7 +22,7 @@ from longmemory.core.faults import explain
 from longmemory.core.locks import writer_lock
 
 READER_PATIENCE = 0.25  # In seconds. Writers wait meanwhile.
-PAGES_A_TURN = 10_000
+PAGES_A_TURN = 5_000
 PAGES_A_READ = 256
 HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # By a b-tree page's first byte.
 # Other pages start with a page number, whose first byte could pass for a b-tree's from here on.
@@ -38,9 +38,16 @@ def gap(page: bytes) -> range:
     return range(HEADER_BYTES[page[0]] + 2 * cells, min(first_cell or 65536, len(page)))
 
 
+def is_coherent(page: bytes) -> bool:
+    """Whether a b-tree page's cells all lie beyond its gap. A damaged page is left as evidence."""
+    unused = gap(page)
+    pointers = struct.iter_unpack(">H", page[HEADER_BYTES[page[0]] : unused.start])
+    return all(unused.stop <= pointer < len(page) for (pointer,) in pointers)
+
+
 def is_stained(page: bytes) -> bool:
     unused = gap(page)
-    return not page.startswith(bytes(len(unused)), unused.start)
+    return bool(unused) and not page.startswith(bytes(len(unused)), unused.start)
 
 
 def connect(database: Path) -> closing[sqlite3.Connection]:
@@ -115,7 +122,8 @@ class Scrubber:
         with self.file_at_rest():
             for number in numbers:
                 start = (number - 1) * self.page_size
-                if (page := os.pread(self.descriptor, self.page_size, start)) and is_stained(page):
+                page = os.pread(self.descriptor, self.page_size, start)
+                if page and is_stained(page) and is_coherent(page):
                     unused = gap(page)
                     os.pwrite(self.descriptor, bytes(len(unused)), start + unused.start)
 

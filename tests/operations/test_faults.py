@@ -66,8 +66,7 @@ def running(tmp_path_factory):
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 def test_a_real_server_outlives_a_file_that_may_not_grow(running):
-    master = running.process.pid
-    worker = int(Path(f"/proc/{master}/task/{master}/children").read_text())
+    [worker] = running.workers()
     usual = resource.prlimit(worker, resource.RLIMIT_FSIZE)
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (40_000, usual[1]))
     assert "may be full" in running.api.post("/v1/memories", BATCH).error(503)

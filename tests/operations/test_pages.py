@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from longmemory.core.locks import writer_lock
+from longmemory.operations import pages
 from tests.operations.tools import traces
 from tests.servers import ROOT
 
@@ -68,6 +69,14 @@ def test_another_connections_cache_does_not_bring_them_back(database, tmp_path):
     with database:
         database.execute("UPDATE notes SET text = upper(text)")
     assert not traces(tmp_path, GONE)
+
+
+def test_a_page_with_a_damaged_header_is_not_touched():
+    header = b"\x0d\0\0\0\1"  # A table's leaf with one cell, which starts at 0x0800.
+    sound, damaged = (
+        (header + start + b"\0\x08\0").ljust(4096, b"x") for start in (b"\x08\0", b"\x0f\0")
+    )
+    assert (pages.is_coherent(sound), pages.is_coherent(damaged)) == (True, False)
 
 
 def test_writes_go_on_meanwhile(database, tmp_path):
