@@ -2,6 +2,7 @@ from pathlib import Path
 
 from longmemory import databases
 from longmemory.config import open_data_dir, read_config
+from longmemory.console import theme
 from longmemory.core.logs import is_more_than_a_status
 
 CONFIG = read_config()
@@ -23,8 +24,9 @@ if CONFIG.tls_proxy:
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
-    "unfold",
-    "django.contrib.admin",
+    "longmemory.console",  # Before auth, whose createsuperuser it extends.
+    "unfold.apps.BasicAppConfig",
+    "longmemory.console.apps.ConsoleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -55,6 +57,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "longmemory.console.middleware.serve_console",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -87,6 +90,13 @@ TEMPLATES = [
             ]
         },
     }
+]
+
+UNFOLD = theme.UNFOLD
+SESSION_ENGINE = "longmemory.console.sessions"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
 ]
 
 FILE_UPLOAD_HANDLERS = ["documents.uploads.NamelessUploads"]

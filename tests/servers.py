@@ -48,7 +48,7 @@ class Server:
             ours["LM_DATABASE_URL"] = database_for(self.data_dir)
         self.environment = inherited | ours | variables
 
-    def command(self, *arguments):
+    def command(self, *arguments, timeout=300):
         """Run `longmemory ARGUMENTS` on this server's data, to its end."""
         return subprocess.run(
             [*self.program, *map(str, arguments)],
@@ -56,7 +56,7 @@ class Server:
             env=self.environment,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=timeout,
         )
 
     def start(self):

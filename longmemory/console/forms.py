@@ -1,0 +1,65 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from longmemory.console.access import tenants_of
+from longmemory.tenants.models import Tenant
+
+
+class Prose(forms.CharField):
+    """Text as it was typed. Browsers send each line end as CR LF."""
+
+    def __init__(self, rows: int = 4, **options: Any) -> None:
+        super().__init__(strip=False, widget=forms.Textarea({"rows": rows}), **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class DateInput(forms.DateInput):
+    input_type = "date"
+
+
+class TimeInput(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%dT%H:%M")
+
+
+class InTenant(forms.Form):
+    """Asks which tenant, where there is a choice."""
+
+    def __init__(self, request: HttpRequest, **options: Any) -> None:
+        super().__init__(**options)
+        self.fields = {"tenant": tenant_field(tenants_of(request)), **self.fields}
+        self.initial.setdefault(
+            "tenant", request.GET.get("tenant") or self.fields["tenant"].initial
+        )
+
+
+def tenant_field(tenants: QuerySet[Tenant]) -> forms.Field:
+    first = list(tenants[:2])
+    only = first[0] if len(first) == 1 else None
+    return forms.ModelChoiceField(
+        tenants,
+        to_field_name="public_id",
+        initial=only.public_id if only else None,
+        empty_label="Choose a tenant" if first else "You have no tenant yet",
+        widget=forms.HiddenInput if only else forms.Select,
+    )
+
+
+def as_request(data: dict[str, Any], *without: str) -> dict[str, Any]:
+    """The fields that were filled in, as the API takes them, so that its rules apply here too."""
+    return {
+        name: value.isoformat() if hasattr(value, "isoformat") else value
+        for name, value in data.items()
+        if name not in ("tenant", *without) and value not in (None, "", [])
+    }
+
+
+def choices(*values: str) -> list[tuple[str, str]]:
+    return [(value, value.replace("_", " ").capitalize()) for value in values]

@@ -1,0 +1,38 @@
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+from documents.readers.limits import FILE_BYTES, MB
+from longmemory.console.access import local_operator
+from longmemory.core.errors import TooLarge
+from longmemory.core.middleware import Handler
+from longmemory.core.responses import error_response
+from longmemory.tenants.modes import is_keyed
+
+# The theme's Alpine.js evaluates its attributes and sets styles. No inline script runs.
+POLICY = (
+    "default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+
+def serve_console(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith("/admin"):
+            return get_response(request)
+        if is_too_large(request):
+            refusal = TooLarge(f"The console takes at most {FILE_BYTES // MB} MB at a time.")
+            return error_response(request.path, refusal)
+        if not is_keyed():
+            request.user = local_operator()
+        response = get_response(request)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return middleware
+
+
+def is_too_large(request: HttpRequest) -> bool:
+    """The CSRF check reads a whole upload, before any view can refuse it."""
+    length = request.META.get("CONTENT_LENGTH") or "0"
+    return length.isdecimal() and float(length) > FILE_BYTES + MB

@@ -1,0 +1,71 @@
+from django.db.models import Count, Q, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+
+from documents.models import Document
+from longmemory.console import activity
+from longmemory.console.access import acting, tenants_of
+from longmemory.console.demo import load_demo
+from longmemory.console.forms import InTenant
+from longmemory.console.views import bind, dialog, paged, render, url
+from longmemory.core import clock
+from longmemory.tenants.models import Owner, Tenant
+from stores.models import Store
+
+LATEST = 8
+
+
+def dashboard(request: HttpRequest) -> HttpResponse:
+    tenants = chosen_tenants(request)
+    counts = count_everything(tenants)
+    context = {"title": "Dashboard", "tenants": tenants_of(request), "counts": counts}
+    if not any(counts.values()):
+        form = InTenant(request, label_suffix="")
+        return render(request, "welcome", form=form, **context)
+    days = activity.daily_changes(tenants, clock.now().date())
+    return render(
+        request,
+        "dashboard",
+        days=days,
+        busiest=max(day.total for day in days),
+        changed=sum(day.total for day in days),
+        versions=activity.described(list(activity.latest_versions(tenants).only("pk")[:LATEST])),
+        **context,
+    )
+
+
+def chosen_tenants(request: HttpRequest) -> QuerySet[Tenant]:
+    chosen = request.GET.get("tenant")
+    return tenants_of(request).filter(public_id=chosen) if chosen else tenants_of(request)
+
+
+def count_everything(tenants: QuerySet[Tenant]) -> dict[str, int | None]:
+    stores = Store.objects.filter(tenant__in=tenants)
+    return {
+        "users": Owner.objects.filter(tenant__in=tenants).count(),
+        "documents": Document.objects.filter(collection__tenant__in=tenants).count(),
+        **stores.aggregate(notes=Sum("note_count"), stores=Count("pk", filter=Q(owner=None))),
+    }
+
+
+def changes(request: HttpRequest) -> HttpResponse:
+    page = paged(request, activity.latest_versions(chosen_tenants(request)).only("pk"), 20)
+    versions, tenants = activity.described(page.rows), tenants_of(request)
+    return render(
+        request, "changes", title="Changes", page=page, versions=versions, tenants=tenants
+    )
+
+
+def demo(request: HttpRequest) -> HttpResponse:
+    def perform(data: dict[str, Tenant]) -> HttpResponse:
+        owner = load_demo(actor=acting(request, data["tenant"].pk))
+        return HttpResponseRedirect(url("user", owner.pk))
+
+    return dialog(
+        request,
+        bind(request, InTenant, request=request),
+        perform,
+        title="Load the demo",
+        button="Load the demo",
+        back=url("index"),
+        done="The demo is loaded. Look around, then ask a question in the playground.",
+    )

@@ -1,0 +1,130 @@
+"""Writing, editing and deleting a note."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+
+from longmemory.console.access import acting
+from longmemory.console.forms import Prose, TimeInput
+from longmemory.console.pages.stores import crumbs, get_store
+from longmemory.console.views import bind, confirm, dialog, url, way_back
+from longmemory.core import clock
+from longmemory.core.errors import Conflict, NotFound
+from longmemory.tenants.actors import Actor
+from memories.errors import PreconditionFailed
+from memories.models import Note
+from memories.services import Draft, change_note, create_notes, delete_note
+from stores.models import Store
+
+TIMES = ("occurred_at", "expires_at")
+
+
+class NoteForm(forms.Form):
+    """It carries what the editor first saw, so that only what they changed is written."""
+
+    sha256 = forms.CharField(required=False, widget=forms.HiddenInput)  # Empty for a new note.
+    content = Prose(label="Text", rows=14, required=False, help_text="Markdown.")
+    path = forms.CharField(strip=False, help_text="Such as /policies/refunds.md.")
+    occurred_at = forms.DateTimeField(label="Dated (UTC)", required=False, widget=TimeInput)
+    expires_at = forms.DateTimeField(label="Leaves search (UTC)", required=False, widget=TimeInput)
+    pinned = forms.BooleanField(label="Pin it, so that it is in every search", required=False)
+
+    overtaken: tuple[str, str] | None = None  # The text that they saw, and what it has become.
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for field in self.visible_fields():
+            field.field.show_hidden_initial = True
+
+    def given(self, names: list[str]) -> dict[str, Any]:
+        values = {name: self.cleaned_data[name] for name in names if name != "sha256"}
+        values |= {
+            name: clock.parse(values[name].isoformat()) for name in TIMES if values.get(name)
+        }
+        return {name: value for name, value in values.items() if value or name != "occurred_at"}
+
+    def start_from(self, note: Note | None) -> None:
+        """Keep what was typed, and make the next save one on top of the note as it is now."""
+        seen, now = self.data.get("initial-content", ""), note.content if note else ""
+        if note:
+            self.overtaken = (seen.replace("\r\n", "\n"), now.replace("\r\n", "\n"))
+        typed = {name: self.data[name] for name in self.data}
+        self.data = typed | {"sha256": note.sha256 if note else "", "initial-content": now}
+
+
+def to_minute(moment: datetime | None) -> datetime | None:
+    return moment and moment.replace(second=0, microsecond=0)
+
+
+def create(actor: Actor, store: Store, form: NoteForm) -> Note:
+    details: Any = form.given(list(form.fields))
+    draft = Draft(details.pop("path"), details.pop("content"), details)
+    return create_notes(actor=actor, store=store, drafts=[draft])[0]
+
+
+def update(actor: Actor, note: Note, form: NoteForm) -> Note:
+    changes = form.given(form.changed_data)
+    if "content" in changes:
+        changes["expected_sha256"] = form.cleaned_data["sha256"]
+        if "\r\n" in note.content:
+            changes["content"] = changes["content"].replace("\n", "\r\n")
+    return change_note(actor=actor, note=note, **changes)
+
+
+def save(actor: Actor, store: Store, note_id: str, form: NoteForm) -> Note:
+    if not form.cleaned_data["sha256"]:
+        return create(actor, store, form)
+    notes = store.notes.filter(public_id=note_id)
+    try:
+        return update(actor, notes.get(), form)
+    except (PreconditionFailed, NotFound, Note.DoesNotExist):
+        form.start_from(now := notes.first())
+        raise Conflict(
+            "Someone changed this note while you were editing. Your text is below, unsaved. "
+            "Work their change into it and save again; their version stays in history."
+            if now
+            else "Someone deleted this note while you were editing. Save again to keep yours."
+        ) from None
+
+
+def edit(request: HttpRequest, pk: int, note_id: str = "") -> HttpResponse:
+    store = get_store(request, pk)
+    initial: dict[str, Any] = {"path": request.GET.get("folder", "/")}
+    if note_id and request.method != "POST":
+        initial = forms.model_to_dict(get_object_or_404(store.notes, public_id=note_id))
+        initial |= {name: to_minute(initial[name]) for name in TIMES}
+    form = bind(request, NoteForm, initial=initial)
+
+    def perform(data: dict[str, Any]) -> HttpResponse:
+        note = save(acting(request, store.tenant_id), store, note_id, form)
+        return HttpResponseRedirect(way_back(request, url("note", pk, note.public_id)))
+
+    return dialog(
+        request,
+        form,
+        perform,
+        template="store/editor",
+        title="Edit a note" if note_id else "New note",
+        crumbs=crumbs(store),
+        back=way_back(request, url("note", pk, note_id) if note_id else url("store", pk)),
+        done="The note is saved.",
+    )
+
+
+def delete(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
+    store = get_store(request, pk)
+    note = get_object_or_404(store.notes, public_id=note_id)
+    return confirm(
+        request,
+        lambda: delete_note(actor=acting(request, store.tenant_id), note=note),
+        title="Delete this note?",
+        about="It leaves the store and search. Its history stays, and can bring it back.",
+        affected=[note.path],
+        button="Delete",
+        crumbs=crumbs(store),
+        back=url("note", pk, note_id),
+        done="The note is deleted.",
+    )

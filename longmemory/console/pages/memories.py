@@ -1,0 +1,125 @@
+"""A user's memories, on a timeline."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from longmemory.assistant.save import save
+from longmemory.assistant.search import search
+from longmemory.assistant.serializers.memories import SaveRequest
+from longmemory.assistant.serializers.search import SearchRequest
+from longmemory.console.access import acting, visible
+from longmemory.console.forms import DateInput, InTenant, Prose, TimeInput, as_request
+from longmemory.console.pages.users import USERS, crumbs, get_owner, render_tab
+from longmemory.console.views import bind, confirm, counted, dialog, paged, url, way_back
+from longmemory.core import clock
+from longmemory.core.errors import Invalid
+from longmemory.core.serializers import validated
+from longmemory.tenants.models import Owner
+from memories.models import Note
+from memories.redaction import forget_memory
+from memories.services import change_note
+from stores.models import Store
+
+
+class MemoryForm(forms.Form):
+    text = Prose(label="What to remember")
+    topic = forms.CharField(required=False, help_text="Its folder. By default, notes.")
+    occurred_at = forms.DateTimeField(
+        label="When it happened (UTC)",
+        required=False,
+        widget=TimeInput,
+        help_text="By default, now.",
+    )
+    expires_at = forms.DateField(label="Leaves search after", required=False, widget=DateInput)
+    pinned = forms.BooleanField(label="Pin it, so that it is in every search", required=False)
+
+
+class FirstMemoryForm(InTenant):
+    user_id = forms.CharField(label="User id", help_text="The name that your app knows them by.")
+    text = Prose(label="First memory")
+
+
+def timeline(request: HttpRequest, pk: int) -> HttpResponse:
+    owner, query = get_owner(request, pk), request.GET.get("q", "").strip()
+    notes = Note.objects.filter(store__owner=owner).order_by("-occurred_at", "-id")
+    if query:
+        notes = matching(request, owner, notes, query)
+    if "pinned" in request.GET:
+        notes = notes.filter(pinned=True)
+    page = paged(request, notes, 20)
+    return render_tab(request, owner, "memories", page=page, words=query.split(), now=clock.now())
+
+
+def matching(
+    request: HttpRequest, owner: Owner, notes: QuerySet[Note], text: str
+) -> QuerySet[Note]:
+    """The index joins word forms; the plain comparison finds fragments and expired memories."""
+    body = {
+        "user_id": owner.name,
+        "query": text,
+        "limit": 0,
+        "memories": 50,
+        "accuracy": "standard",
+    }
+    result = search(actor=acting(request, owner.tenant_id), request=validated(SearchRequest, body))
+    found = [memory["id"] for memory in result["memories"] if memory["relevance"]["matched"]]
+    return notes.filter(Q(content__icontains=text) | Q(public_id__in=found))
+
+
+def remember(request: HttpRequest, tenant_id: int, name: str, memory: dict[str, Any]) -> None:
+    if not memory["text"].strip():
+        raise Invalid("text: Write something to remember.")
+    given = validated(SaveRequest, {"user_id": name, "memories": [memory]})
+    save(actor=acting(request, tenant_id), **given)
+
+
+def add(request: HttpRequest, pk: int) -> HttpResponse:
+    owner = get_owner(request, pk)
+    return dialog(
+        request,
+        bind(request, MemoryForm),
+        lambda data: remember(request, owner.tenant_id, owner.name, as_request(data)),
+        title="Add a memory",
+        crumbs=crumbs(owner),
+        back=url("user", pk),
+        done="The memory is saved.",
+    )
+
+
+def add_user(request: HttpRequest) -> HttpResponse:
+    def perform(data: dict[str, Any]) -> HttpResponse:
+        remember(request, data["tenant"].pk, data["user_id"], {"text": data["text"]})
+        owner = get_object_or_404(data["tenant"].owners, name=data["user_id"])
+        return HttpResponseRedirect(url("user", owner.pk))
+
+    form = bind(request, FirstMemoryForm, request=request)
+    return dialog(request, form, perform, title="Add a user", crumbs=[USERS], back=USERS.url)
+
+
+@require_POST
+def pin(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
+    store = get_object_or_404(visible(request, Store), pk=pk)
+    note = get_object_or_404(store.notes, public_id=note_id)
+    change_note(actor=acting(request, store.tenant_id), note=note, pinned="pin" in request.POST)
+    return HttpResponseRedirect(way_back(request, url("note", pk, note_id)))
+
+
+def forget(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
+    store = get_object_or_404(visible(request, Store).exclude(owner=None), pk=pk)
+    note = get_object_or_404(store.notes, public_id=note_id)
+    versions = counted(store.versions.filter(note_id=note_id, redacted_at=None).count(), "version")
+    return confirm(
+        request,
+        lambda: forget_memory(actor=acting(request, store.tenant_id), note_id=note_id),
+        title="Forget this memory?",
+        about=f"It is deleted, and its text is wiped from {versions} in history.",
+        affected=[note.content[:500]],
+        button="Forget",
+        back=way_back(request, url("user", store.owner_id)),
+        done="The memory is forgotten.",
+    )

@@ -1,0 +1,92 @@
+"""Each of these takes stored text and lets none of it through as markup."""
+
+import json
+import re
+from datetime import datetime, timedelta
+
+import nh3
+from django import template
+from django.utils.dateformat import format as format_date
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince
+from markdown_it import MarkdownIt
+
+from longmemory.console import diffs
+from longmemory.core import clock
+from longmemory.tenants.modes import is_keyed
+
+register = template.Library()
+register.simple_tag(is_keyed, name="keyed_mode")
+
+# HTML stays text, and an image becomes a link: loading one would tell its host who read the note.
+MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    html = MARKDOWN.render(text)
+    return mark_safe(nh3.clean(html, link_rel="noopener noreferrer nofollow"))
+
+
+@register.filter
+def highlight(text: str, words: list[str]) -> SafeString:
+    """Mark the words that start with one of these."""
+    starts = "|".join(map(re.escape, words)) or "(?!)"
+    parts = re.split(rf"\b((?:{starts})[a-z]*)", text, flags=re.IGNORECASE)
+    marked = (format_html("<mark>{}</mark>", p) if n % 2 else p for n, p in enumerate(parts))
+    return format_html_join("", "{}", zip(marked))
+
+
+@register.simple_tag
+def diff(old: str | None, new: str | None) -> SafeString:
+    tags = {"same": "span", "removed": "del", "added": "ins", "skipped": "small"}
+    spans = diffs.folded(diffs.diff(old or "", new or ""))
+    marked = format_html_join("", "<{0}>{1}</{0}>", ((tags[kind], text) for kind, text in spans))
+    return format_html('<pre class="lm-diff">{}</pre>', marked)
+
+
+@register.filter
+def when(moment: datetime | None) -> SafeString:
+    """How long ago or, beyond a week, the date."""
+    if moment is None:
+        return mark_safe("–")
+    age = clock.now() - moment
+    text = format_date(moment, "j M Y")
+    if timedelta(0) <= age < timedelta(days=7):
+        text = f"{timesince(moment, depth=1)} ago" if age.total_seconds() >= 60 else "just now"
+    exact = format_date(moment, "j M Y, H:i:s")
+    return format_html(
+        '<time datetime="{}" title="{} UTC">{}</time>', clock.stamp(moment), exact, text
+    )
+
+
+@register.filter
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
+@register.filter
+def gist(text: str) -> str:
+    """The first line, which in Markdown is the title."""
+    return text.strip().partition("\n")[0].lstrip("# ")
+
+
+@register.filter
+def thousands(number: int | None) -> str:
+    return f"{number or 0:,}"
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<span class="material-symbols-outlined" aria-hidden="true">{}</span>', name)
+
+
+@register.simple_tag
+def chip(text: str, tone: str = "") -> SafeString:
+    return format_html('<span class="lm-chip {}">{}</span>', tone, text)
