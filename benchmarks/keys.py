@@ -55,6 +55,8 @@ def round_trip(chats: list[dict[str, Any]]) -> None:
         questions = [question["text"] for chat in chats for question in chat["questions"][:20]]
         same = sum(answer(source, text) == answer(target, text) for text in questions)
         print(f"{same} of {len(questions)} searches answer the same on both servers")
+        if same < len(questions):
+            raise SystemExit("The import changed what search answers.")
         with timed("erase"):
             target.api.delete("/v1/users/u").ok()
 

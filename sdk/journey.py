@@ -15,7 +15,7 @@ client = AuthenticatedClient(sys.argv[1], token=sys.argv[2], raise_on_unexpected
 memories = ["Allergic to shellfish.", models.NewMemoryRequest(text="Bakes bread.", topic="work")]
 save.sync(client=client, body=models.SaveRequest(user_id="ann", memories=memories))
 
-menu = File(BytesIO(b"Dinner menu: vegetable biryani."), file_name="menu.txt")
+menu = File(BytesIO(b"Dinner menu --+++ vegetable biryani."), file_name="menu.txt")
 upload_documents.sync(client=client, body=models.FileUploadRequest(file=[menu]))
 
 store = create_store.sync(client=client, body=models.NewStoreRequest(name="Customers"))

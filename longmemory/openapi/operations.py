@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from drf_spectacular.extensions import OpenApiSerializerFieldExtension
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension as FieldExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiExample
 
@@ -34,6 +34,12 @@ class Operation(AutoSchema):
         text = {"type": "string", "minLength": 1}
         return [{"in": "path", "name": n, "schema": text, "required": True} for n in variables]
 
+    def _get_request_body(self, direction: str = "request") -> Any:
+        body = super()._get_request_body(direction)  # type: ignore[no-untyped-call]
+        if body and len(body["content"]) > 1:
+            body.pop("required", None)  # With it, openapi-python-client writes broken code.
+        return body
+
     def _get_response_bodies(self, direction: Any = "response") -> Json:
         """Success is always 200, with a body, where DRF's habit is 201 or 204."""
         answer = self.get_response_serializers()
@@ -53,9 +59,7 @@ class Operation(AutoSchema):
         schema = super()._map_serializer_field(field, *args, **kwargs)  # type: ignore[no-untyped-call]
         if isinstance(field, fields.Id) and not field.allow_blank:
             schema["pattern"] = field.kind.pattern
-        if isinstance(field, fields.Many) and OpenApiSerializerFieldExtension.get_match(
-            field.child
-        ):
+        if isinstance(field, fields.Many) and FieldExtension.get_match(field.child):
             schema["items"] = self._map_serializer_field(field.child, *args, **kwargs)
         return schema
 

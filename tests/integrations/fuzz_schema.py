@@ -1,6 +1,7 @@
 """schemathesis against a real server, seeded and bounded. `make test-openapi` runs this."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -31,6 +32,8 @@ RUNS = {
 def aimed_at(ids):
     """Configuration that puts real ids in the paths: random ones never get past the look-up."""
     for route in routes():
+        if re.match(ENDINGS, route.operation["operationId"]):
+            continue
         values = ", ".join(
             f'"path.{name}" = "{value}"' for name, value in route.path_ids(ids).items()
         )
@@ -42,7 +45,7 @@ def test_no_request_gets_a_500_or_an_answer_that_breaks_the_schema(run, tmp_path
     with Server(tmp_path / "data", LM_ADMIN_KEY=ADMIN_KEY, LM_LOG_LEVEL="warning") as server:
         tenant = LiveApi(server.port, ADMIN_KEY).post("/v1/admin/tenants", {"name": "x"}).ok()
         ids = fill_tenant(LiveApi(server.port, tenant["api_key"]))
-        aim = aimed_at(ids | {"tenants": tenant["id"], "keys": ""}) if run == "on real rows" else ()
+        aim = aimed_at(ids | {"tenants": tenant["id"], "keys": ""})
         (tmp_path / "schemathesis.toml").write_text("\n".join([CONFIG, *aim]))
         key = ADMIN_KEY if run == "admin" else tenant["api_key"]
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]

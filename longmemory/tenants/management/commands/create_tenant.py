@@ -4,7 +4,7 @@ from typing import Any
 from longmemory.core.commands import DataCommand
 from longmemory.core.serializers import validated
 from longmemory.tenants.admin_serializers import TenantRequest
-from longmemory.tenants.services import create_tenant_with_key
+from longmemory.tenants.services import Terms, create_tenant_with_key
 
 
 class Command(DataCommand):
@@ -23,7 +23,7 @@ class Command(DataCommand):
         )
 
     def handle(self, **options: Any) -> str:
-        given = {name: options[name] for name in TenantRequest().fields if name in options}
+        given = {name: options[name] for name in Terms.__annotations__ if name in options}
         tenant, secret = create_tenant_with_key(**validated(TenantRequest, given))
         self.stderr.write(f"Made {tenant.public_id}. Its key is shown only this once:", str)
         return secret
