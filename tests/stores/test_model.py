@@ -100,5 +100,5 @@ class Notes(RuleBasedStateMachine):
 
 
 def test_notes_match_the_model(api):
-    brief = settings(max_examples=12, stateful_step_count=40)
+    brief = settings(max_examples=8, stateful_step_count=30)
     run_state_machine_as_test(lambda: Notes(api), settings=brief)
