@@ -26,6 +26,14 @@ from stores.services import STORE_NOT_FOUND
 from stores.views import STORE_BODY_LIMIT
 
 
+def find(model: Any, public_id: str, parent: str, parent_id: int, missing: str) -> Any:
+    """One row under its parent. Compiling a queryset would cost more than the rest of a read."""
+    statement = f"SELECT * FROM {model._meta.db_table} WHERE public_id = %s AND {parent} = %s"
+    for row in model.objects.raw(statement, [public_id, parent_id]):
+        return row
+    raise NotFound(missing)
+
+
 class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     """Rows of the store that the URL names, with their texts only in the full view."""
 
@@ -46,10 +54,9 @@ class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
 
     @cached_property
     def store(self) -> Store:
-        public_id = self.kwargs["memory_store_id"]
-        for store in Store.objects.filter(tenant_id=self.actor.tenant_id, public_id=public_id):
-            return store
-        raise NotFound(STORE_NOT_FOUND)
+        store_id = self.kwargs["memory_store_id"]
+        store: Store = find(Store, store_id, "tenant_id", self.actor.tenant_id, STORE_NOT_FOUND)
+        return store
 
     def get_queryset(self) -> QuerySet[Any]:
         if getattr(self, "swagger_fake_view", False):
@@ -58,7 +65,8 @@ class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         return rows if self.full else rows.defer("content")
 
     def get_object(self) -> Any:
-        row = super().get_object()
+        public_id = self.kwargs[self.lookup_url_kwarg]
+        row = find(self.queryset.model, public_id, "store_id", self.store.pk, self.not_found)
         row.store = self.store
         return row
 
