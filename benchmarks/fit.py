@@ -79,7 +79,8 @@ class Case:
         rows = self.corpus.timeline.best_passages(scores)
         rows = rows[np.argsort(-scores[rows])]
         right = np.isin(self.corpus.entries.ref[rows], list(self.answers))
-        wrong = rows[~right]
+        digests = self.corpus.entries.digest[rows]
+        wrong = rows[~np.isin(digests, digests[right])]  # a copy of an answer isn't wrong
         rest = np.linspace(min(HARDEST, len(wrong) - 1), len(wrong) - 1, SAMPLED).astype(int)
         stands_for = np.zeros(HARDEST + SAMPLED)
         stands_for[: min(HARDEST, len(wrong))] = 1

@@ -104,6 +104,7 @@ class Corpus:
         slots = slots[(index.forms[slots, None] & ~FORM_BITS != ignored).all(axis=1)]
         sizes = index.sizes[slots]
         rows = index.rows[ranges(index.starts[slots], sizes)]
+        # The rarer a word the more it counts, against the mean length of the two entries.
         shared = np.bincount(rows, (10 / np.maximum(sizes - 1, 1)).repeat(sizes), len(self))
         overlap: Floats = shared / np.sqrt((words + 5) * (words[row] + 5))
         return overlap * (self.entries.ref != self.entries.ref[row])

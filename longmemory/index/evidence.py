@@ -150,7 +150,7 @@ class Evidence:
         keys = unit(self._worth[self.key_words] @ self._key_vectors)
         vector = unit(self.query.vector + keys)
         cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
-        return cosines * self.query.english
+        return cosines * self.query.vector_share
 
     # Entries among themselves
 

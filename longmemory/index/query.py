@@ -19,6 +19,7 @@ from longmemory.index.words import Found, Word, is_unspaced, locate
 MAX_WORDS = 256
 MAX_PERIODS = 12
 FOCUS_CHARS = 300  # a longer query is background around a question
+# What a word weighs outside the question, as half of a word, and as a function word.
 BACKGROUND = 0.5
 FRAGMENT = 0.5
 GRAMMAR = 0.3
@@ -68,9 +69,7 @@ class Query:
         """Each word once, in the order typed. Of too many, the weightiest."""
         topical = [word for word in self._every_word if not word.is_grammar]
         distinct: dict[tuple, QueryWord] = {}
-        for word in sorted(
-            topical or self._every_word, key=lambda word: (-word.weight, -word.start)
-        ):
+        for word in sorted(topical or self._every_word, key=_weightiest_and_last):
             distinct.setdefault((word.word.term, word.word.parts), word)
         return sorted(list(distinct.values())[:MAX_WORDS], key=lambda word: word.start)
 
@@ -107,8 +106,8 @@ class Query:
         return unit(focus + self._background * whole)
 
     @cached_property
-    def english(self) -> float:
-        """The share of it that the word vectors, which are English, can be trusted with."""
+    def vector_share(self) -> float:
+        """The share of its words that have a vector: those in Latin letters."""
         return int(np.count_nonzero(self.pieces)) / max(len(self.words), 1)
 
     @cached_property
@@ -151,6 +150,10 @@ class Query:
         is_telling = not (is_function_word or is_fragment)
         is_grammar = is_function_word and not is_unspaced(found.word)
         return QueryWord(found.word, found.start, found.end, weight, is_grammar, is_telling)
+
+
+def _weightiest_and_last(word: QueryWord) -> tuple[float, int]:
+    return -word.weight, -word.start
 
 
 @cache

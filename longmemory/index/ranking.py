@@ -16,7 +16,7 @@ from longmemory.index.signals import SIGNALS
 from longmemory.index.timeline import SITTING_GAP_SECONDS, Entries, Timeline
 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
-EVEN_ODDS, SPREAD = 7.0, 2.5  # the sum that is reported as 0.5, and how fast that changes
+EVEN_ODDS, SPREAD = 8.5, 2.5  # the sum that is reported as 0.5, and how fast that changes
 NEIGHBOURS_FROM, NEIGHBOURS_OF, NEIGHBOURS_A_SIDE = 20, 3, 2
 
 

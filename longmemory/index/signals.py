@@ -47,23 +47,23 @@ def word_in_small_store(e: Evidence) -> Floats:
 
 
 @signal
-def words_beyond_english(e: Evidence) -> Floats | None:
+def words_without_vectors(e: Evidence) -> Floats | None:
     """Where the word vectors say nothing, BM25 takes their place."""
-    if e.query.english == 1:
+    if e.query.vector_share == 1:
         return None
-    return e.bm25 * ((1 - e.query.english) / max(float(e.bm25.max()), 1e-9))
+    return e.bm25 * ((1 - e.query.vector_share) / max(float(e.bm25.max()), 1e-9))
 
 
 @signal
 def linked_to_best(e: Evidence) -> Floats | None:
     """Shares rare words with the best matches: one line names the hotel, another describes it."""
-    if e.query.english > 0.5:
+    if e.query.vector_share > 0.5:
         return None
     guess = e.window_coverage + e.coverage + e.bm25 - 0.3 * assistant(e)
     links = np.zeros(len(e.timeline), np.float32)
     for row in best(guess, LINKING_ENTRIES):
         shared, trust = e.shared_rare_words(row), np.exp(2 * (guess[row] - guess.max()))
-        np.maximum(links, trust * shared / (1 + shared), out=links)
+        np.maximum(links, trust * np.tanh(2 * shared), out=links)
     return links
 
 
