@@ -47,3 +47,7 @@ def of_words(lower_words: Set[str]) -> int:
     for word in _CUES_OF_WORD.keys() & lower_words:
         cues |= _CUES_OF_WORD[word]
     return cues
+
+
+def tells_time(lower_word: str) -> bool:
+    return bool(_CUES_OF_WORD.get(lower_word, 0) & Cue.TIME)

@@ -75,7 +75,8 @@ class Evidence:
     def _worth(self) -> Floats:
         """A word that no entry holds counts only if a similar word or its parts can be found."""
         rarities = self.matches.rarity[: len(self.holders)]
-        unseen = [UNSEEN * bool(each.word.pieces or each.word.parts) for each in self.query.words]
+        has_parts = np.array([bool(each.word.parts) for each in self.query.words], bool)
+        unseen = UNSEEN * (has_parts | (self.query.pieces > 0))
         return self.word_weights * rarities * np.where(self.holders, 1, unseen).astype(np.float32)
 
     @cached_property

@@ -95,7 +95,11 @@ class Query:
 
     @cached_property
     def pieces(self) -> Ints:
-        return np.array([each.word.pieces for each in self.words], np.uint64)
+        """The words of a date get no vector: "March" should not find "month"."""
+        pieces = np.array([each.word.pieces for each in self.words], np.uint64)
+        if self.periods:
+            pieces[[cues.tells_time(each.word.lower) for each in self.words]] = 0
+        return pieces
 
     @cached_property
     def vector(self) -> Floats:
