@@ -16,7 +16,7 @@ CONTENDERS = 512
 def newer_first(evidence: Evidence, scores: Floats) -> None:
     """Let entries that match the same words about equally trade scores, in order of age."""
     has_words = _telling_words(evidence) >= FOUND**2
-    (rows,) = has_words.any(axis=0).nonzero()
+    rows = np.flatnonzero(has_words.any(axis=0))
     if len(rows) < 2:
         return
     rows = rows[best(scores[rows], CONTENDERS)]
