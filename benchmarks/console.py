@@ -43,7 +43,7 @@ def run(data: Path) -> None:
         print(f"{'':52}{'demo':>9}{'large':>9}{'ratio':>7}  queries")
         for kind, (address, queries) in large_pages.items():
             # The demo has no second page, so its first stands in.
-            twin, twin_queries = small_pages[kind.removesuffix("?page")]
+            twin, twin_queries = small_pages[kind.replace("?page", "")]
             times = [(seconds(demo, twin), seconds(large, address)) for _ in range(ROUNDS)]
             small, big = (median(column) * 1e3 for column in zip(*times, strict=True))
             print(
@@ -133,8 +133,8 @@ def fill() -> int:
             f" created_at, '', path, sha256, size, content FROM memories_note WHERE id > {known}"
         )
         execute(
-            "UPDATE stores_store"
-            " SET note_count = (SELECT COUNT(*) FROM memories_note WHERE store_id = stores_store.id)"
+            "UPDATE stores_store SET note_count ="
+            " (SELECT COUNT(*) FROM memories_note WHERE store_id = stores_store.id)"
         )
     execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return Note.objects.count()

@@ -1,0 +1,82 @@
+import json
+
+from django.contrib.sessions.models import Session
+
+
+def versions(api):
+    store_id = api.get("/v1/users/ann").ok()["memory_store_id"]
+    return api.every(f"/v1/memory_stores/{store_id}/memory_versions", view="full")
+
+
+def test_adding_pinning_and_correcting_are_versions_by_the_member(api, member, by_member):
+    api.save({"text": "Old news", "occurred_at": "2020-01-01"})
+    page = member.user_page().follow("Add a memory").submit(text="Likes tea\r\na lot", topic="food")
+    page = page.submit("Pin").follow("Correct").submit(content="Likes coffee")
+    [memory] = api.every("/v1/memories", user_id="ann", topic="food")
+    assert (memory["text"], memory["pinned"]) == ("Likes coffee", True)
+    assert api.found("coffee")[0] == "Likes coffee"
+    assert [v["created_by"] for v in versions(api)[:3]] == [by_member] * 3
+    assert versions(api)[2]["content"] == "Likes tea\na lot"
+    assert "Modified by mel" in page.follow("History").text
+
+
+def test_a_refused_memory_stays_in_the_form(api, member):
+    api.save("Likes tea")
+    api.post("/v1/saved_passwords", {"name": "wifi", "value": "hunter2hunter2"}).ok()
+    page = member.user_page().follow("Add a memory").submit(text="It is hunter2hunter2")
+    assert "contains a saved password" in page.text
+    assert page.texts("//textarea") == ["It is hunter2hunter2"]
+    assert len(versions(api)) == 1
+
+
+def test_the_timeline_finds_word_forms_fragments_and_expired_memories(api, member):
+    api.save("Runs daily", "Ref AB-1234", {"text": "Ran with Bo", "expires_at": "2020-01-01"})
+    address = member.user_page().address
+    for query, text in (
+        ("running", "Runs daily"),
+        ("b-12", "Ref AB-1234"),
+        ("with bo", "Ran with Bo"),
+    ):
+        assert member.open(address, q=query).texts("//a[@class='lm-text']") == [text]
+
+
+def test_forgetting_asks_first_and_wipes_history(api, member):
+    api.save("Takes warfarin")
+    question = member.user_page().follow("Forget")
+    member.post(question.address, {})
+    assert "Takes warfarin" in question.text
+    assert api.found("warfarin")
+    question.submit("Forget")
+    assert [version["content"] for version in versions(api)] == [None, None]
+
+
+def test_export_is_the_apis(api, member):
+    api.save("Likes tea")
+    response = member.client.get(member.user_page().address + "export/")
+    assert response["Content-Disposition"] == 'attachment; filename="ann.json"'
+    api.post("/v1/users/copy/import", json.loads(response.getvalue())).ok()
+    assert api.found("tea", user_id="copy") == ["Likes tea"]
+
+
+def test_erasing_says_what_goes_and_leaves_no_trace_in_the_session(api, member):
+    api.save("Likes tea", "Has a cat", user_id="zebedee")
+    question = member.user_page("zebedee").follow("Erase")
+    assert "2 memories, 2 versions" in question.text
+    response = member.client.post(question.address, {"confirmed": "yes"})
+    assert api.every("/v1/users") == []
+    kept = [*response.wsgi_request._messages, *(s.get_decoded() for s in Session.objects.all())]
+    assert "zebedee" not in " ".join(map(str, kept))
+
+
+def test_a_bulk_erase_takes_only_those_that_it_showed(api, outsider, member):
+    for tenant_api, name in (api, "ann"), (api, "bob"), (outsider, "out"):
+        tenant_api.save("Likes tea", user_id=name)
+    everyone = {"action": "erase", "index": 0, "select_across": 1, "_selected_action": 0}
+    question = member.post("/admin/users/", everyone)
+    assert len(api.every("/v1/users")) == len(question.texts("//*[@class='lm-affected']/li")) == 2
+    api.save("Came later", user_id="cy")
+    question.submit("Erase")
+    theirs = {"_selected_action": outsider.tenant.owners.get().pk, "confirmed": "yes"}
+    assert member.client.post("/admin/users/", {"action": "erase", **theirs}).status_code == 400
+    assert [owner.name for owner in api.tenant.owners.all()] == ["cy"]
+    assert outsider.found("tea", user_id="out")
