@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from longmemory.databases import SQLITE_FILE
-from tests.operations.tools import success
-from tests.operations.users import User
+from tests.operations.tools import success, traces
+from tests.operations.users import WORD, User
 from tests.servers import Server
 
-CLIENTS, SEARCHES_A_WRITE, REPORTS = 16, 4, 10
+CLIENTS, SEARCHES_A_WRITE, REPORTS = 16, 4, 20
 
 
 def run(data: Path | None = None, seconds: float = 600) -> None:
-    """Any answer but 200, or a wrong one, ends it with an error."""
+    """Any answer but 200, or a wrong one, ends it. Overdue: in the files one report later."""
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder, "data"), LM_LOG_LEVEL="warning") as server,
@@ -25,12 +25,16 @@ def run(data: Path | None = None, seconds: float = 600) -> None:
         users = [User(server.api, number) for number in range(CLIENTS)]
         deadline = time.monotonic() + seconds
         clients = [pool.submit(work, user, deadline) for user in users]
-        print("seconds   writes   workers' MB   largest log MB   database MB")
+        print(
+            "seconds   writes   workers' MB   largest log MB   database MB   erased texts overdue"
+        )
         for report in range(1, REPORTS + 1):
+            erased = set().union(*(user.erased for user in users))
             log = largest_log(server, until=deadline - seconds * (1 - report / REPORTS))
             print(
                 f"{seconds * report / REPORTS:7.0f} {sum(user.acknowledged for user in users):8,}"
-                f" {resident(server):13.0f} {log:16.1f} {megabytes(server, SQLITE_FILE):13.1f}",
+                f" {resident(server):13.0f} {log:16.1f} {megabytes(server, SQLITE_FILE):13.1f}"
+                f" {len(erased & traces(server.data_dir, WORD)):22,}",
                 flush=True,
             )
         for client in clients:

@@ -9,11 +9,13 @@ import re
 import selectors
 import socket
 import time
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum
 from functools import partial
 from http import HTTPStatus
+from operator import attrgetter
 from typing import Any
 
 from gunicorn.http.errors import ParseException
@@ -70,6 +72,8 @@ def receive(conn: TConn) -> bytes | None:
 class Worker(ThreadWorker):
     alive: bool
     nr_conns: int
+    pending_conns: deque[TConn]
+    sockets: list[socket.socket]
 
     def get_thread_pool(self) -> ThreadPoolExecutor:
         self.pools = {lane: ThreadPoolExecutor(THREADS[lane], lane.value) for lane in Lane}
@@ -78,9 +82,12 @@ class Worker(ThreadWorker):
     def accept(self, listener: socket.socket) -> None:
         """Near the limit, the connection that has been quiet longest makes room."""
         if self.nr_conns >= self.worker_connections - 1:
-            for conn in self.pending_conns or self.keepalived_conns:
-                conn.timeout = 0
-                break
+            queues = (
+                (self.pending_conns, STALL_SECONDS),
+                (self.keepalived_conns, self.cfg.keepalive),
+            )
+            if heads := {conns[0].timeout - wait: conns[0] for conns, wait in queues if conns}:
+                heads[min(heads)].timeout = 0
         super().accept(listener)
 
     def enqueue_req(self, conn: TConn) -> None:
@@ -106,6 +113,7 @@ class Worker(ThreadWorker):
         except OSError:
             self.hang_up(conn)
         else:
+            conn.parser.unreader.take_buffered()
             self.park(conn, self.discard_input)
 
     def discard_input(self, conn: TConn, client: socket.socket) -> None:
@@ -116,7 +124,7 @@ class Worker(ThreadWorker):
             self.hang_up(conn)
 
     def park(self, conn: TConn, when_readable: Any) -> None:
-        conn.timeout = time.monotonic() + (STALL_SECONDS if self.alive else STOP_KEEPALIVE_LINGER)
+        conn.timeout = time.monotonic() + STALL_SECONDS
         self.pending_conns.append(conn)
         self.poller.register(conn.sock, selectors.EVENT_READ, partial(when_readable, conn))
 
@@ -133,12 +141,19 @@ class Worker(ThreadWorker):
 
     def set_accept_enabled(self, enabled: bool) -> None:
         super().set_accept_enabled(enabled)
-        if not self.alive:  # Free the port, and wait only briefly for clients that are silent.
+        if not self.alive:  # The port is free while the last requests finish.
             for listener in self.sockets:
                 listener.close()
-            self.sockets: list[Any] = []
+            self.sockets = []
+
+    def murder_pending(self) -> None:
+        """A stopping worker waits for a request that has begun, and only briefly for the rest."""
+        if not self.alive:
             for conn in self.pending_conns:
-                conn.timeout = min(conn.timeout, time.monotonic() + STOP_KEEPALIVE_LINGER)
+                if not conn.parser.unreader.buf.getvalue():
+                    conn.timeout = min(conn.timeout, time.monotonic() + STOP_KEEPALIVE_LINGER)
+            self.pending_conns = deque(sorted(self.pending_conns, key=attrgetter("timeout")))
+        super().murder_pending()
 
     def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: Exception) -> None:
         """Refuse malformed HTTP in JSON, like everything else."""

@@ -3,8 +3,12 @@ import threading
 import zipfile
 
 import pytest
+from django.core.management import call_command
+from django.db import connection
 
-from tests.operations.tools import refusal, success
+from longmemory.core.errors import DomainError
+from longmemory.databases import SQLITE_FILE
+from tests.operations.tools import success
 from tests.servers import Server
 
 PASSWORD = "correct-horse-battery"
@@ -45,16 +49,35 @@ def test_a_restored_server_has_whole_batches_and_its_passwords(backup, tmp_path)
     assert backup.stat().st_mode & 0o077 == 0
 
 
+@pytest.fixture
+def folder(tmp_path, configure, monkeypatch):
+    """An empty data folder, for commands run in this process."""
+    (folder := tmp_path / "data").mkdir()
+    configure(data_dir=folder)
+    monkeypatch.setitem(connection.settings_dict, "NAME", folder / SQLITE_FILE)
+    return folder
+
+
+def refused(command, file, cause):
+    with pytest.raises(DomainError, match=cause):
+        call_command(command, file)
+
+
 @pytest.mark.sqlite
-def test_nothing_is_overwritten(backup):
-    server, before = Server(backup.parent / "data"), backup.read_bytes()
-    assert "exists" in refusal(server, "backup", backup)
-    assert "already holds data" in refusal(server, "restore", backup)
-    assert backup.read_bytes() == before
+def test_nothing_is_overwritten(backup, folder):
+    call_command("restore", backup)
+    before = backup.read_bytes(), (folder / SQLITE_FILE).stat()
+    refused("backup", backup, "exists")
+    refused("restore", backup, "already holds data")
+    assert (backup.read_bytes(), (folder / SQLITE_FILE).stat()) == before
 
 
 def flip_a_bit(whole, path):
     path.write_bytes(whole.read_bytes().replace(b"Quince 7", b"Quince 6"))
+
+
+def cut_short(whole, path):
+    path.write_bytes(whole.read_bytes()[:-100])
 
 
 def pack_a_damaged_database(whole, path):
@@ -64,25 +87,26 @@ def pack_a_damaged_database(whole, path):
 
 
 @pytest.mark.sqlite
-@pytest.mark.parametrize("spoil", [flip_a_bit, pack_a_damaged_database])
-def test_a_damaged_backup_restores_nothing(backup, tmp_path, spoil):
+@pytest.mark.parametrize("spoil", [flip_a_bit, cut_short, pack_a_damaged_database])
+def test_a_damaged_backup_restores_nothing(backup, folder, tmp_path, spoil):
     spoil(backup, tmp_path / "bad.zip")
-    server = Server(tmp_path / "data")
-    assert "damaged" in refusal(server, "restore", tmp_path / "bad.zip")
-    assert {path.name for path in server.data_dir.iterdir()} == {"secret.key", "server.lock"}
+    refused("restore", tmp_path / "bad.zip", "damaged")
+    assert [path.name for path in folder.iterdir()] == ["server.lock"]
 
 
 @pytest.mark.sqlite
-def test_another_secret_key_is_refused(backup, tmp_path):
-    server = Server(tmp_path / "data", LM_SECRET_KEY="another")
-    assert "LM_SECRET_KEY" in refusal(server, "restore", backup)
+def test_another_secret_key_is_refused(backup, folder, configure):
+    configure(secret_key="another")
+    refused("restore", backup, "LM_SECRET_KEY")
 
 
 @pytest.mark.sqlite
-def test_a_mistyped_folder_is_not_backed_up(tmp_path):
-    assert "no data" in refusal(Server(tmp_path / "data"), "backup", tmp_path / "backup.zip")
+def test_a_mistyped_path_is_named(folder, tmp_path):
+    refused("backup", tmp_path / "backup.zip", "no data")
+    refused("restore", tmp_path / "backup.zip", "Can't read")
 
 
 @pytest.mark.postgres
 def test_postgresql_has_its_own_tools(tmp_path):
-    assert "pg_dump" in refusal(Server(tmp_path / "data"), "backup", tmp_path / "backup.zip")
+    refused("backup", tmp_path / "backup.zip", "pg_dump")
+    refused("restore", tmp_path / "backup.zip", "pg_restore")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import psycopg
 import pytest
 
 from longmemory.core import clock
@@ -141,6 +142,19 @@ def test_a_crash_only_delays_it_and_a_command_needs_no_server(tmp_path):
     assert traces(server.data_dir, "zzversionzz")
     success(server, "redact", "--containing", "zzversionzz")
     assert not traces(server.data_dir, "zzversionzz")
+
+
+@pytest.mark.postgres
+def test_any_node_finishes_an_erasure_that_another_began(tmp_path):
+    with Server(tmp_path / "one") as one:
+        url = one.environment["LM_DATABASE_URL"]
+        with Server(tmp_path / "two", LM_DATABASE_URL=url), psycopg.connect(url) as database:
+            database.autocommit = True
+            for batch in range(10):
+                one.api.save(*(f"Note {batch} {number}" for number in range(100)))
+            database.execute("UPDATE tenants_tenant SET erased = true")
+            eventually(lambda: not database.execute("TABLE tenants_tenant").fetchall())
+            assert database.execute("TABLE index_posting").fetchall() == []
 
 
 @pytest.fixture

@@ -56,6 +56,19 @@ def test_stalled_connections_starve_nobody(server, stall):
         assert stall in server.api.found(stall, user_id="slow")
 
 
+def test_more_connections_than_the_limit_push_out_the_quietest(tmp_path):
+    (tmp_path / "few.py").write_text(
+        "from longmemory.settings import *\nimport resource\n"
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (230, 230))"
+    )
+    variables = {"DJANGO_SETTINGS_MODULE": "few", "PYTHONPATH": str(tmp_path), "LM_WORKERS": "1"}
+    with Server(tmp_path / "data", **variables) as server, ExitStack() as stalled:
+        first, *_ = [stalled.enter_context(connect(server)) for _ in range(100)]
+        with connect(server, save_request("Got in")) as client:
+            assert answer(client)[0] == 200
+        assert first.recv(1) == b""
+
+
 def test_a_request_may_arrive_a_byte_at_a_time(server):
     with connect(server) as client:
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
