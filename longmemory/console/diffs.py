@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 LINES, WORDS = re.compile(r"[^\n]*\n|[^\n]+"), re.compile(r"\w+\s*|\W")
-MOST_PAIRS = 250_000  # difflib's time grows faster than this product.
+MOST_PAIRS = 250_000  # Of lines or words to compare. difflib's time grows faster than this.
 CONTEXT_LINES = 3
 
 
@@ -15,24 +15,29 @@ class Span(NamedTuple):
     text: str
 
 
-def diff(old: str, new: str, units: Sequence[re.Pattern[str]] = (LINES, WORDS)) -> Iterator[Span]:
+def diff(
+    old: str, new: str, units: Sequence[re.Pattern[str]] = (LINES, WORDS), pairs: int = MOST_PAIRS
+) -> Iterator[Span]:
     if old == new:
         yield Span("same", old)
     elif not (units and old and new):
         yield from (span for span in (Span("removed", old), Span("added", new)) if span.text)
     else:
-        for before, after in align(units[0].findall(old), units[0].findall(new)):
-            if before or after:
-                yield from diff("".join(before), "".join(after), units[1:])
+        runs = [
+            run for run in align(units[0].findall(old), units[0].findall(new), pairs) if any(run)
+        ]
+        share = pairs // sum(before != after for before, after in runs)
+        for before, after in runs:
+            yield from diff("".join(before), "".join(after), units[1:], share)
 
 
-def align(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+def align(old: list[str], new: list[str], pairs: int) -> Iterator[tuple[list[str], list[str]]]:
     """Cut both into runs that correspond. A middle too large to match is one run."""
     head = shared_start(old, new)
     tail = shared_start(old[head:][::-1], new[head:][::-1])
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     yield old[:head], new[:head]
-    if len(before) * len(after) > MOST_PAIRS:
+    if len(before) * len(after) > pairs:
         yield before, after
     else:
         for _, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():

@@ -37,7 +37,7 @@ class ConsoleList(ModelAdmin):
     change_list_template = "console/list.html"
     list_display_links = None
     list_filter: Sequence[Any] = [TenantFilter]
-    list_per_page = 25
+    list_per_page = 20
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

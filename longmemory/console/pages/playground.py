@@ -78,7 +78,7 @@ class SearchForm(InTenant):
         return [field for field in self if field.name not in ("tenant", "user_id", "query")]
 
     def uses_options(self) -> bool:
-        return any(field.data for field in self.options())
+        return any(field.value() for field in self.options())
 
 
 def playground(request: HttpRequest) -> HttpResponse:

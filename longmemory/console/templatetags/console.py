@@ -2,17 +2,16 @@
 
 import json
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import nh3
 from django import template
-from django.utils.dateformat import format as format_date
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.timesince import timesince
 from markdown_it import MarkdownIt
 
 from longmemory.console import diffs
+from longmemory.console.views import counted
 from longmemory.core import clock
 from longmemory.tenants.modes import is_keyed
 
@@ -20,7 +19,10 @@ register = template.Library()
 register.simple_tag(is_keyed, name="keyed_mode")
 
 # HTML stays text, and an image becomes a link: loading one would tell its host who read the note.
-MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
+MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True, "maxNesting": 20})
+MARKDOWN.disable("image")
+
+UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
 @register.filter
@@ -51,14 +53,12 @@ def when(moment: datetime | None) -> SafeString:
     """How long ago or, beyond a week, the date."""
     if moment is None:
         return mark_safe("–")
-    age = clock.now() - moment
-    text = format_date(moment, "j M Y")
-    if timedelta(0) <= age < timedelta(days=7):
-        text = f"{timesince(moment, depth=1)} ago" if age.total_seconds() >= 60 else "just now"
-    exact = format_date(moment, "j M Y, H:i:s")
-    return format_html(
-        '<time datetime="{}" title="{} UTC">{}</time>', clock.stamp(moment), exact, text
-    )
+    stamp, seconds = clock.stamp(moment), int((clock.now() - moment).total_seconds())
+    text = f"{moment.day} {moment:%b %Y}"
+    if 0 <= seconds < 7 * UNITS["day"]:
+        ages = (f"{counted(seconds // n, unit)} ago" for unit, n in UNITS.items() if seconds >= n)
+        text = next(ages, "just now")
+    return format_html('<time datetime="{0}" title="{0}">{1}</time>', stamp, text)
 
 
 @register.filter
