@@ -38,6 +38,7 @@ class ConsoleList(ModelAdmin):
     list_display_links = None
     list_filter: Sequence[Any] = [TenantFilter]
     list_per_page = 20
+    show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

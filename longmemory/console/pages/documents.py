@@ -35,7 +35,7 @@ UPLOADS = {"accept": ",".join(FORMATS), "largest": FILE_BYTES}
 
 class UploadForm(InTenant):
     knowledge_base = forms.CharField(
-        initial=DEFAULT_KNOWLEDGE_BASE, strip=False, help_text="A new name makes a new one."
+        initial=DEFAULT_KNOWLEDGE_BASE, strip=False, help_text="It is made if it doesn't exist yet."
     )
 
 
