@@ -49,9 +49,20 @@ def _telling_words(evidence: Evidence) -> Floats:
 def _kinds_of_match(evidence: Evidence, has_words: Mask, rows: Ints) -> Ints:
     """One number for the words, the speaker and the date that an entry matches."""
     kinds = (1 << np.arange(len(has_words))) @ has_words[:, rows]
-    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence)):
+    by_parts = _by_parts(evidence, has_words)
+    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence), by_parts):
         kinds = 2 * kinds + (flag[rows] > 0)
     return kinds
+
+
+def _by_parts(evidence: Evidence, has_words: Mask) -> Mask:
+    """Entries with a look-alike of a word, as "AB12X" is of "AB13X", and not the word itself."""
+    matches, terms = evidence.matches, evidence.matches.query.terms
+    if not terms.is_part.any():
+        return np.zeros(has_words.shape[1], bool)
+    telling = np.isin(terms.word, evidence.key_words) & evidence.reported[terms.word]
+    rows = matches.row[(telling & ~terms.is_part)[matches.term]]
+    return np.bincount(rows, minlength=has_words.shape[1]) < has_words.sum(axis=0)
 
 
 def _about_equal(evidence: Evidence, scores: Floats, rows: Ints, leaders: Ints) -> Mask:

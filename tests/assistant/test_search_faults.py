@@ -72,3 +72,9 @@ def test_yesterday_is_counted_from_when_it_was_said(api):
     answer = api.search("what happened on 9 March 2025?")
     assert answer["memories"][0]["text"] == kitten
     assert f"- [2025-03-10] {kitten}" in answer["context"]
+
+
+def test_a_code_comes_before_its_newer_look_alikes(api):
+    texts = [f"Booking zq3x{number}qz is for the early train" for number in range(10, 22)]
+    api.save(*texts)
+    assert [api.found(text.split()[1])[0] for text in texts] == texts

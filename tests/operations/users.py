@@ -27,7 +27,7 @@ def word_in(text):
 class User:
     def __init__(self, api, number):
         self.api, self.name, self.chance = api, f"user-{number}", random.Random(number)
-        self.words = (f"zq{number}x{serial}qz" for serial in count())
+        self.words = (f"zq{number}x{serial}qz" for serial in count(100))
         self.held = self.intended = Holdings()
         self.ids = {}  # Of memories, by word.
         self.written, self.erased = set(), set()
