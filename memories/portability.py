@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from longmemory.core import sql
 from longmemory.core.errors import Conflict, Invalid
-from longmemory.core.records import Record, RecordTypes
+from longmemory.core.records import Record, RecordTypes, oldest_first
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from memories import importing, paths
@@ -21,14 +20,12 @@ BATCH_CHARS = 200_000
 
 def export_records(owner: Owner) -> Iterator[Record]:
     for store in Store.objects.filter(owner=owner):
-        yield TYPES.write(
-            "store", vars(store) | ({"name": None} if store.name == owner.name else {})
-        )
+        name = None if store.name == owner.name else store.name
+        yield TYPES.write("store", vars(store) | {"name": name})
         past = store.versions.exclude(public_id__in=store.notes.values("version_id"))
-        for version in past.order_by("id").iterator(BATCH):
-            yield TYPES.write("version", version)
-        # In the order of their rows, which is how search tells equal times apart.
-        for notes in sql.chunks(store.notes.order_by("id").iterator(BATCH), BATCH):
+        for versions in oldest_first(past):
+            yield from (TYPES.write("version", version) for version in versions)
+        for notes in oldest_first(store.notes.all()):  # Search tells equal times apart by row.
             ids = [note.version_id for note in notes]
             newest = Version.objects.defer("content").in_bulk(ids, field_name="public_id")
             for note in notes:

@@ -1,10 +1,12 @@
 """The records of an export: JSON objects, each of a type that names its serializer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from longmemory.core import clock, fields
+from django.db.models import QuerySet
+
+from longmemory.core import clock, fields, sql
 from longmemory.core.errors import Invalid
 from longmemory.core.serializers import Strict, represented, validated
 
@@ -36,3 +38,9 @@ class RecordTypes:
     def check(self, records: Iterable[Record]) -> None:
         for record in records:
             self.read(record)
+
+
+def oldest_first(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+    """The rows, a hundred at a time. Only ids are sorted: SQLite would hold whole rows to sort."""
+    for ids in sql.chunks(rows.order_by("pk").values_list("pk", flat=True).iterator(), 100):
+        yield rows.model._base_manager.filter(pk__in=ids).order_by("pk")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from longmemory.core import fields, sql
-from longmemory.core.records import Instant, Record, RecordTypes
+from longmemory.core.records import Instant, Record, RecordTypes, oldest_first
 from longmemory.core.serializers import Strict
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
@@ -39,9 +39,8 @@ TYPES = RecordTypes(event=EventRecord)
 
 
 def export_records(owner: Owner) -> Iterator[Record]:
-    events = owner.events.order_by("id").prefetch_related("parts__person")
-    for event in events.iterator(EVENTS_A_WRITE):
-        yield TYPES.write("event", event)
+    for events in oldest_first(owner.events.all()):
+        yield from (TYPES.write("event", each) for each in events.prefetch_related("parts__person"))
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:

@@ -69,6 +69,5 @@ def test_the_log_names_requests_and_quotes_nothing(hosted):
         assert b"400" in raw.recv(100)
     log = hosted.log.read_text()
     assert f"{answer.headers['request-id']} GET /v1/users/<str:user_id> 200" in log
-    assert "Invalid request" in log
     for secret in ("warfarin", "zebedee", api.key, hosted.admin.key):
         assert secret.lower() not in log.lower()

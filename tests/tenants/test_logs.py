@@ -21,3 +21,8 @@ def test_a_library_s_message_is_left_out(caplog):
     logging.getLogger("pypdf").warning("Bad object %s", "warfarin")
     assert "pypdf reports a problem at test_logs.py" in caplog.text
     assert "warfarin" not in caplog.text
+
+
+def test_gunicorn_s_messages_lose_the_request_that_they_quote():
+    record = logging.makeLogRecord({"name": "gunicorn.error", "msg": "Error handling request /ann"})
+    assert Discreet().format(record).endswith("Error handling request")
