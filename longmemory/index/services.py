@@ -25,6 +25,7 @@ __all__ = [
     "create_scope",
     "drop_scope",
     "faults",
+    "post_entries",
     "refs",
     "remove",
     "shrink",
@@ -73,6 +74,13 @@ def clear_scope(scope_id: int) -> None:
     """Empty a damaged scope. Its postings can't be removed, and are lost with the old key."""
     Entry.objects.filter(scope_id=scope_id).delete()
     Scope.objects.filter(pk=scope_id).update(key=new_key(), entries=0, words=0, terms=0)
+
+
+def post_entries(scope_id: int) -> None:
+    """Write the postings of entries that were copied from another database."""
+    (scope,) = storage.states([scope_id])
+    for rows in storage.rows_in(scope.ids):
+        postings().add(_postings(scope, rows))
 
 
 def refs(scope_id: int) -> set[int]:
