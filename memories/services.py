@@ -66,7 +66,8 @@ def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list
         check_free(store, [draft.path for draft in drafts])
         count(store, len(drafts))
         now = clock.now()
-        notes = Note.objects.bulk_create(draft.note(store, now) for draft in drafts)
+        notes = [draft.note(store, now) for draft in drafts]
+        sql.insert(notes)
         record(actor, notes, Operation.CREATED, now)
         index.add(store.scope_id, list(map(index_item, notes, drafts)))
     return notes

@@ -39,7 +39,12 @@ def ensure_own_store(*, actor: Actor, owner_name: str) -> Store:
 
 
 def find_own_store(tenant_id: int, owner_name: str) -> Store | None:
-    found = Store.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
+    # Every save asks, and compiling the join would cost more than running it.
+    found = Store.objects.raw(
+        "SELECT s.* FROM tenants_owner o JOIN stores_store s ON s.owner_id = o.id"
+        " WHERE o.tenant_id = %s AND o.name = %s",
+        [tenant_id, owner_name],
+    )
     return next(iter(found), None)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import connection, connections, models
 
 T = TypeVar("T")
 
@@ -33,6 +34,29 @@ def execute(statement: str, parameters: Sequence[Any] = ()) -> int:
 def execute_many(statement: str, parameters: Sequence[Sequence[Any]]) -> None:
     with connection.cursor() as cursor:
         cursor.executemany(statement, parameters)
+
+
+def insert(instances: Sequence[models.Model]) -> None:
+    """`bulk_create` for a model with an automatic key, at a third of the cost."""
+    for some in chunks(instances):
+        meta = some[0]._meta
+        fields = [field for field in meta.concrete_fields if not field.primary_key]
+        values = zip(*(column(field, some) for field in fields), strict=True)
+        keys = rows(
+            f"INSERT INTO {meta.db_table} ({', '.join(str(field.column) for field in fields)})"
+            f" VALUES {marks(some, f'({marks(fields)})')} RETURNING id",
+            [value for row in values for value in row],
+        )
+        # Keys rise in the order of the values, but RETURNING promises no order.
+        for instance, (key,) in zip(some, sorted(keys), strict=True):
+            instance.pk, instance._state.adding, instance._state.db = key, False, "default"
+
+
+def column(field: models.Field, instances: Sequence[models.Model]) -> Iterable[Any]:
+    values = [getattr(instance, field.attname) for instance in instances]
+    if isinstance(field, models.TextField | models.IntegerField | models.ForeignKey):
+        return values
+    return map(partial(field.get_db_prep_save, connection=connections["default"]), values)
 
 
 def marks(values: Sized, mark: str = "%s") -> str:
