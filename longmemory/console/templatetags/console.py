@@ -18,16 +18,14 @@ from longmemory.tenants.modes import is_keyed
 register = template.Library()
 register.simple_tag(is_keyed, name="keyed_mode")
 
-# HTML stays text, and an image becomes a link: loading one would tell its host who read the note.
-MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True, "maxNesting": 20})
-MARKDOWN.disable("image")
-
 UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    html = MARKDOWN.render(text)
+    """HTML stays text, and an image becomes a link: loading one would tell its host who read it."""
+    parser = MarkdownIt("js-default", {"html": False, "breaks": True, "maxNesting": 20})
+    html = parser.disable("image").render(text)  # Not shared: its first use isn't thread-safe.
     return mark_safe(nh3.clean(html, link_rel="noopener noreferrer nofollow"))
 
 
