@@ -6,6 +6,7 @@ Each benchmark is a module with `run(data: Path) -> None` that prints its figure
 import gzip
 import http.client
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,11 @@ class Client:
         start = time.perf_counter()
         self.call(method, path, body)
         return time.perf_counter() - start
+
+
+def mem0() -> Client | None:
+    """A running mem0_peer.py, if MEM0_PORT names one."""
+    return Client(int(port)) if (port := os.environ.get("MEM0_PORT")) else None
 
 
 def batches(items: list[Any]) -> Iterator[list[Any]]:

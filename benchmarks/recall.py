@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.harness import Client, load, serving
+from benchmarks.harness import Client, load, mem0, serving
 
 COLUMNS = ["@10", "@20", "800tok", "high@50"]
 BUDGET_CHARS = 3200
@@ -30,7 +30,7 @@ User = dict[str, Any]
 Search = Callable[[str, str], list[str]]  # (question, accuracy) to message ids, best first
 
 
-def longmemory(client: Client, user: User) -> Search:
+def served(client: Client, user: User) -> Search:
     user_id, messages = uuid.uuid4().hex, user["messages"]
     ids = dict(zip(client.save(user_id, messages), (m["id"] for m in messages), strict=True))
 
@@ -101,5 +101,7 @@ def run(data: Path) -> None:
     with serving() as server:
         for path in sorted(data.glob("chats/*.json.gz")):
             name, users = path.name.partition(".")[0], load(path)
-            show(name, measure(users, partial(longmemory, Client(server.port))))
+            show(name, measure(users, partial(served, Client(server.port))))
             show(f"{name}, the recipe", measure(users, recipe))
+            if peer := mem0():
+                show(f"{name}, mem0", measure(users, partial(served, peer)))

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from benchmarks.harness import Client, Stopwatch, load, serving, stopwatch
+from benchmarks.harness import Client, Stopwatch, load, mem0, serving, stopwatch
 
 QUESTIONS = 40
 User = dict[str, Any]
@@ -17,31 +17,36 @@ def run(data: Path) -> None:
     users = load(data / "chats/locomo.json.gz")
     with serving(LM_WORKERS="1") as server, stopwatch() as watch:
         client = Client(server.port)
-        start = perf_counter()
-        saved = sum(len(client.save(user["id"], user["messages"])) for user in users)
-        print(f"save in batches of 100: {saved / (perf_counter() - start):,.0f} memories a second")
-        for user in users:
-            everyday(watch, client, user)
+        everyday(watch, client, users, "")
         uncached(watch, client, users)
         large(watch, client, users)
+        if peer := mem0():
+            everyday(watch, peer, users, "mem0: ")
 
 
-def asks(user: User, user_id: str, first: int = 0) -> list[dict[str, str]]:
+def asks(user: User, user_id: str, first: int = 0) -> list[dict[str, Any]]:
     """Every second question, so that two cases never ask the same one."""
     questions = user["questions"][first : 2 * QUESTIONS : 2]
     return [{"user_id": user_id, "query": question["text"]} for question in questions]
 
 
-def everyday(watch: Stopwatch, client: Client, user: User) -> None:
-    for ask in asks(user, user["id"]):
-        watch.time("search, about 600 memories", client, "POST", "/v1/search", ask)
-    for ask in asks(user, user["id"]):
-        high = ask | {"accuracy": "high"}
-        watch.time("search, high accuracy", client, "POST", "/v1/search", high)
-    for ask in asks(user, user["id"], first=1):
-        note = {"user_id": user["id"], "memories": [f"Asked: {ask['query']}"]}
-        watch.time("save one memory", client, "POST", "/v1/memories", note)
-        watch.time("search after a save", client, "POST", "/v1/search", ask)
+def everyday(watch: Stopwatch, client: Client, users: list[User], label: str) -> None:
+    start = perf_counter()
+    saved = sum(len(client.save(user["id"], user["messages"])) for user in users)
+    print(f"{label}save in batches of 100: {saved / (perf_counter() - start):,.0f} a second")
+
+    def time(name: str, path: str, body: dict[str, Any]) -> None:
+        watch.time(label + name, client, "POST", path, body)
+
+    for user in users:
+        for ask in asks(user, user["id"]):
+            time("search, about 600 memories", "/v1/search", ask | {"memories": 10})
+        for ask in asks(user, user["id"]):
+            time("search, high accuracy", "/v1/search", ask | {"memories": 50, "accuracy": "high"})
+        for ask in asks(user, user["id"], first=1):
+            note = {"user_id": user["id"], "memories": [{"text": f"Asked: {ask['query']}"}]}
+            time("save one memory", "/v1/memories", note)
+            time("search after a save", "/v1/search", ask | {"memories": 10})
 
 
 def uncached(watch: Stopwatch, client: Client, users: list[User]) -> None:

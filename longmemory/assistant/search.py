@@ -61,10 +61,10 @@ class Search:
         self.zone = request.get("timezone")
         self.at = clock.start_of(request.get("at") or clock.now(), self.zone)
         self.query = Query(request["query"], self.at, self.zone)
-        self.period = {
-            bound: clock.start_of(request[bound], self.zone) if bound in request else None
+        self.since, self.before = (
+            clock.start_of(request[bound], self.zone) if bound in request else None
             for bound in ("since", "before")
-        }
+        )
         name = request["user_id"]
         self.owner_id, self.sources = own_source(self.tenant_id, name) if name else (None, [])
         self.sources += shared_sources(
@@ -90,13 +90,16 @@ class Search:
             high=self.accuracy == "high",
             topics=self.request.get("topics", ()),
             metadata=self.request.get("metadata", {}),
-            **self.period,
+            since=self.since,
+            before=self.before,
         )
 
     def events(self) -> Results:
         if self.owner_id is None or not (count := self.count("events")):
             return []
-        return find_events(self.query, owner_id=self.owner_id, count=count, **self.period)
+        return find_events(
+            self.query, owner_id=self.owner_id, count=count, since=self.since, before=self.before
+        )
 
     def documents(self) -> Results:
         if not (count := self.count("documents")):

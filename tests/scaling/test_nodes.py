@@ -131,9 +131,12 @@ def test_killing_a_node_under_load_loses_nothing_acknowledged(cluster, pair):
             cluster.nodes[1].stop()
     cluster.nodes[1].start()
     stored = {memory["text"] for memory in pair[0].every("/v1/memories", user_id="ann")}
-    assert acknowledged <= stored == {text.replace("second", "first") for text in stored} | {
-        text.replace("first", "second") for text in stored
-    }
+    assert (
+        acknowledged
+        <= stored
+        == {text.replace("second", "first") for text in stored}
+        | {text.replace("first", "second") for text in stored}
+    )
     assert set(pair[1].found("first", memories=200)) == stored
 
 
