@@ -1,4 +1,4 @@
-FROM python:3.13-slim
+FROM python:3.11-slim
 
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/requirements/dev.txt "/source[postgres]" \

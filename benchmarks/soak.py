@@ -15,7 +15,7 @@ from tests.servers import Server
 CLIENTS, SEARCHES_A_WRITE, REPORTS = 16, 4, 20
 
 
-def run(data: Path | None = None, seconds: float = 600) -> None:
+def run(seconds: float) -> None:
     """Any answer but 200, or a wrong one, ends it. Overdue: in the files one report later."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -69,4 +69,4 @@ def resident(server: Server) -> float:
 
 
 if __name__ == "__main__":
-    run(seconds=float(sys.argv[1]) if sys.argv[1:] else 600)
+    run(float(sys.argv[1]) if sys.argv[1:] else 600)
