@@ -21,6 +21,7 @@ class _Copy(NamedTuple):
     revision: int = 0
     next_serial: int = 0
     nbytes: int = 0
+    scope_id: int = 0
 
 
 class Cache:
@@ -45,10 +46,17 @@ class Cache:
                 return copy.corpus
             corpus = _brought_to(scope, copy)
             if copy.revision < scope.revision:
-                self._put(
-                    scope.key, _Copy(corpus, scope.revision, scope.next_serial, corpus.nbytes)
-                )
+                copy = _Copy(corpus, scope.revision, scope.next_serial, corpus.nbytes, scope.id)
+                self._put(scope.key, copy)
             return corpus
+
+    def drop_erased(self) -> None:
+        """No search can reach these, but they would stay until others needed their room."""
+        with self._lock:
+            held = {key: copy.scope_id for key, copy in self._copies.items()}
+        erased = held.keys() - {scope.key for scope in storage.states([*held.values()])}
+        with self._lock:
+            self.nbytes -= sum(self._copies.pop(key, _Copy()).nbytes for key in erased)
 
     def _get(self, scope: ScopeState) -> _Copy:
         with self._lock:

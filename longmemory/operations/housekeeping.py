@@ -14,6 +14,7 @@ from longmemory.core import clock
 from longmemory.core.errors import DomainError
 from longmemory.core.faults import explain
 from longmemory.index.erasure import PAUSE_SECONDS, purge_erased
+from longmemory.index.search import cache
 from longmemory.operations import files
 from memories.history import prune_versions
 
@@ -43,6 +44,7 @@ def chores() -> dict[Chore, float]:
 
 def volunteer() -> None:
     """Called in every worker. One keeps house, and another takes over when it ends."""
+    threading.Thread(target=repeat, args=[cache.drop_erased, 10], daemon=True).start()
     threading.Thread(target=take_office, daemon=True).start()
 
 

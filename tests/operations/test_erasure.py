@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from longmemory.core import clock
-from longmemory.index import erasure
+from longmemory.index import erasure, search
 from longmemory.operations import housekeeping
 from longmemory.tenants.models import Tenant
 from memories.models import Version
@@ -214,6 +214,18 @@ def test_a_large_tenant_likewise(outsider, vast):
     assert api.get("/v1/users").status == 401
     assert [each["name"] for each in admin.every("/v1/admin/tenants")] == ["outsider"]
     finish_and_compare(before)
+
+
+def test_a_worker_lets_go_of_an_erased_owners_index(api):
+    search.cache.drop_erased()
+    sizes = []
+    for name in "bob", "ann":
+        api.save("Tea", user_id=name)
+        api.search("tea", name)
+        sizes.append(search.cache.nbytes)
+    api.delete("/v1/users/ann").ok()
+    search.cache.drop_erased()
+    assert 0 < search.cache.nbytes == sizes[0] < sizes[1]
 
 
 def test_housekeeping_applies_each_tenants_retention(api, outsider):
