@@ -31,11 +31,8 @@ def move_path(*, actor: Actor, store: Store, old: str, new: str) -> None:
         for notes in draining(notes_at(store, old)):
             for note in notes:
                 note.path, note.version_id = moved(note.path, old, new), VERSION_ID()
-            sql.execute_many(
-                "UPDATE memories_note SET path = %s, version_id = %s, updated_at = %s"
-                " WHERE id = %s",
-                [(note.path, note.version_id, sql.to_column(now), note.pk) for note in notes],
-            )
+                note.updated_at = now
+            sql.update(notes, ["path", "version_id", "updated_at"])
             record(actor, notes, Operation.MODIFIED, now)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from django.db.models import Q
 
 from preferences.models import ASSERTION_ID, Assertion, AssertionQuerySet, Person
-from preferences.precedence import displaces, in_force
+from preferences.precedence import displaces
+from preferences.ranking import has_faded
 from preferences.terms import FACT, RETRACTED, RULE, STATED, SUPERSEDED
 
 Result = dict[str, Any]
@@ -18,7 +19,7 @@ def record(new: Assertion) -> Result:
     """Store an assertion, or strengthen the one that already says the same."""
     rivals = list(rivals_of(new))
     twins = [rival for rival in rivals if says_the_same(rival, new)]
-    kept = next((twin for twin in twins if absorbs(twin, new, rivals)), new)
+    kept = next((twin for twin in twins if absorbs(twin, new)), new)
     if kept.provenance == new.provenance:
         reinforce(kept, new)
     kept.save()
@@ -31,15 +32,32 @@ def record(new: Assertion) -> Result:
     }
 
 
-def rivals_of(claim: Assertion) -> AssertionQuerySet:
+def clashing_with(claim: Assertion) -> AssertionQuerySet:
     """The others in its slot that it could displace or be displaced by, newest first."""
-    rivals = Assertion.objects.filter(person=claim.person_id, slot=claim.slot)
+    rivals = Assertion.objects.filter(
+        person=claim.person_id, key_digest=claim.key_digest, slot=claim.slot
+    )
     if not claim.replace:
         clashing = {FACT: [FACT, RULE], RULE: [FACT]}.get(claim.polarity, [])
         rivals = rivals.filter(
             Q(value_digest=claim.value_digest) | Q(polarity__in=clashing) | Q(replace=True)
         )
     return rivals.live(claim.valid_from).exclude(pk=claim.pk).newest_first()
+
+
+def rivals_of(claim: Assertion) -> AssertionQuerySet:
+    """Those that `settle` must see. A claim with an end ends nothing that was said before it."""
+    rivals = clashing_with(claim)
+    if not claim.valid_until:
+        return rivals
+    return rivals.filter(
+        Q(value_digest=claim.value_digest) | said_since(claim), valid_from__lte=claim.valid_until
+    )
+
+
+def said_since(claim: Assertion) -> Q:
+    since = Q(last_seen__gt=claim.valid_from)
+    return since | Q(pk__gt=claim.pk) if claim.pk else since
 
 
 def says_the_same(one: Assertion, other: Assertion) -> bool:
@@ -56,20 +74,26 @@ def outlasts(one: Assertion, other: Assertion) -> bool:
     return bool(other.valid_until and (not one.valid_until or one.valid_until > other.valid_until))
 
 
-def absorbs(twin: Assertion, new: Assertion, rivals: list[Assertion]) -> bool:
+def absorbs(twin: Assertion, new: Assertion) -> bool:
     """Whether updating the twin has the effect of adding `new`, and leaves the past as it was."""
-    begun = [rival for rival in rivals if rival.valid_from <= new.valid_from]
-    if twin.is_habit or twin not in in_force(begun, new.valid_from):
+    if twin.is_habit or twin.valid_from > new.valid_from or has_faded(twin, new.valid_from):
         return False
-    if twin.provenance != new.provenance:
-        return twin.provenance == STATED and not outlasts(new, twin)
+    if twin.provenance != new.provenance and (twin.provenance != STATED or outlasts(new, twin)):
+        return False
     if twin.replace and not new.replace and outlasts(new, twin):
         return False  # What the twin covers is due to return.
-    return all(
-        precedes(rival, twin) and displaces(twin, rival)
-        for rival in begun
-        if rival != twin and displaces(new, rival)
-    )
+    begun = clashing_with(new).filter(valid_from__lte=new.valid_from).exclude(pk=twin.pk)
+    if twin.replace or not new.replace:  # Then the twin has done to older ones all that new would.
+        begun = begun.filter(said_since(twin))
+    return not any(comes_between(rival, twin, new) for rival in begun.iterator(chunk_size=10))
+
+
+def comes_between(rival: Assertion, twin: Assertion, new: Assertion) -> bool:
+    """Whether the rival covers the twin, or would give way to `new` but not to the twin."""
+    if precedes(twin, rival) and rival.valid_until and displaces(rival, twin):
+        return True
+    gave_way = precedes(rival, twin) and displaces(twin, rival)
+    return twin.provenance == new.provenance and displaces(new, rival) and not gave_way
 
 
 def reinforce(twin: Assertion, new: Assertion) -> None:

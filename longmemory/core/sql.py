@@ -52,6 +52,16 @@ def insert(instances: Sequence[models.Model]) -> None:
             instance.pk, instance._state.adding, instance._state.db = key, False, "default"
 
 
+def update(instances: Sequence[models.Model], names: Sequence[str]) -> None:
+    """`bulk_update` without its CASE expressions, which cost more than a save for each row."""
+    for some in chunks(instances):
+        meta = some[0]._meta
+        fields = [field for field in meta.concrete_fields if field.name in names]
+        settings = ", ".join(f"{field.column} = %s" for field in fields)
+        values = zip(*(column(field, some) for field in (*fields, meta.pk)), strict=True)
+        execute_many(f"UPDATE {meta.db_table} SET {settings} WHERE id = %s", list(values))
+
+
 def column(field: models.Field, instances: Sequence[models.Model]) -> Iterable[Any]:
     values = [getattr(instance, field.attname) for instance in instances]
     if isinstance(field, models.TextField | models.IntegerField | models.ForeignKey):

@@ -115,3 +115,13 @@ def test_a_stated_like_outlives_the_events(ann):
     ann.say("tea", key="item")
     ann.api.delete(f"/v1/events/{logged[0]['id']}").ok()
     assert [found["provenance"] for found in ann.held()] == ["stated"]
+
+
+def test_many_habits_are_made_renewed_and_taken_back_together(ann):
+    basket = {"kind": "order", "payload": {"items": [f"Dish {n}" for n in range(600)]}}
+    logged = ann.log(basket, basket, basket) + ann.log(basket)
+    held = ann.held(max_per_person=1000)
+    assert (len(held), {found["effective_confidence"] for found in held}) == (600, {0.8})
+    for event in logged[:2]:
+        ann.api.delete(f"/v1/events/{event['id']}").ok()
+    assert ann.held() == []

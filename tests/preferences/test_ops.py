@@ -1,5 +1,7 @@
 import pytest
 
+from preferences.models import Assertion
+
 
 def test_a_batch_of_each_kind(ann):
     results = ann.ops(
@@ -198,3 +200,13 @@ def test_the_list_shows_where_each_stands(ann, time):
     assert len(history) == 7
     assert [found["value"] for found in ann.listed("preferences")] == ["scheduled", "active"]
     assert "history" in ann.api.get("/v1/preferences", user_id="ann", history="x").error(400)
+
+
+def test_a_temporary_fact_reads_none_of_those_that_it_only_covers(ann, monkeypatch):
+    fact = {"op": "assert", "key": "city", "valid_until": "2040-01-01"}
+    ann.ops(*(fact | {"value": f"Town {n}"} for n in range(30)))
+    read, from_db = [], Assertion.from_db
+    monkeypatch.setattr(Assertion, "from_db", lambda *row: read.append(row) or from_db(*row))
+    ann.ops(fact | {"value": "Ghent"})
+    assert read == []
+    assert ann.values() == ["Ghent"]
