@@ -12,7 +12,7 @@ from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Tenant
 from memories.models import Note, Version
-from memories.services import Draft, change_note, changing, create_notes
+from memories.services import Details, Draft, change_note, changing, create_notes
 from stores.models import Store
 
 VERSION_NOT_FOUND = "Version not found."
@@ -21,18 +21,31 @@ ALWAYS_KEPT = 2
 
 def restore_version(*, actor: Actor, version: Version, expected_sha256: str | None = None) -> Note:
     """Give the note this version's text. A deleted note returns, with its id, to this path."""
-    store = version.store
+    store, draft = version.store, draft_of(version)
     with changing(store):
-        version = current_version(version)
-        if version.path is None or version.content is None:
-            raise Conflict("This version is a deletion or is redacted, so it has no text.")
+        text_of(current_version(version))  # It may have been redacted since.
         if note := store.notes.filter(public_id=version.note_id).first():
-            text = version.content
             return change_note(
-                actor=actor, note=note, content=text, expected_sha256=expected_sha256
+                actor=actor,
+                note=note,
+                content=draft.content,
+                expected_sha256=expected_sha256,
+                draft=draft,
             )
-        draft = Draft(version.path, version.content, public_id=version.note_id)
         return create_notes(actor=actor, store=store, drafts=[draft])[0]
+
+
+def draft_of(version: Version) -> Draft:
+    live = Note.objects.filter(store=version.store_id, public_id=version.note_id, dated=True)
+    occurred_at = live.values_list("occurred_at", flat=True).first()
+    details = Details(occurred_at=occurred_at) if occurred_at else Details()
+    return Draft(*text_of(version), details, public_id=version.note_id)
+
+
+def text_of(version: Version) -> tuple[str, str]:
+    if version.path is None or version.content is None:
+        raise Conflict("This version is a deletion or is redacted, so it has no text.")
+    return version.path, version.content
 
 
 def current_version(version: Version) -> Version:

@@ -43,15 +43,21 @@ class Draft:
     def __post_init__(self) -> None:
         self.path = paths.clean(self.path)
         self.sha256, self.size = measure(self.content)
-        occurred_at = self.details.get("occurred_at") or clock.now()
-        self.analysed = index.analyse(self.content, occurred_at=occurred_at)
-        self.fields: dict[str, Any] = {"occurred_at": occurred_at, **self.details}
+        self.occurred_at = self.details.get("occurred_at") or clock.now()
+        self.analysed = index.analyse(self.content, occurred_at=self.occurred_at)
+        self.fields: dict[str, Any] = {"occurred_at": self.occurred_at, **self.details}
 
     def note(self, store: Store, now: datetime) -> Note:
         text = {name: getattr(self, name) for name in ("path", "content", "sha256", "size")}
         ids = {"public_id": self.public_id, "version_id": VERSION_ID()}
         times = {"created_at": now, "updated_at": now, "dated": "occurred_at" in self.details}
         return Note(store=store, **text | ids | times | self.fields)
+
+
+def redraft(note: Note, content: str, occurred_at: datetime | None = None) -> Draft:
+    """The note with another text. Unless it was given a date, it dates from now."""
+    occurred_at = occurred_at or (note.occurred_at if note.dated else None)
+    return Draft(note.path, content, Details(occurred_at=occurred_at) if occurred_at else Details())
 
 
 def measure(content: str) -> tuple[str, int]:
@@ -80,9 +86,15 @@ def change_note(
     path: str | None = None,
     content: str | None = None,
     expected_sha256: str | None = None,
+    draft: Draft | None = None,
     **details: Unpack[Details],
 ) -> Note:
-    """Change what is given. If that is what the note has, nothing happens, so a retry is safe."""
+    """Change what is given. If that is what the note has, nothing happens, so a retry is safe.
+
+    A caller that holds the lock passes the `draft` of the new text that it made before.
+    """
+    if content is not None and content != note.content and not draft:
+        draft = redraft(note, content, details.get("occurred_at"))
     with changing(note.store):
         note = current(note)
         wanted = {"path": paths.clean(path)} if path is not None else {}
@@ -90,11 +102,11 @@ def change_note(
         changes = {k: v for k, v in {**wanted, **details}.items() if getattr(note, k) != v}
         if changes:
             check_unchanged(note, expected_sha256)
-            apply(actor, note, changes)
+            apply(actor, note, changes, draft if draft and draft.content == content else None)
     return note
 
 
-def apply(actor: Actor, note: Note, changes: dict[str, Any]) -> None:
+def apply(actor: Actor, note: Note, changes: dict[str, Any], draft: Draft | None) -> None:
     now = clock.now()
     if "path" in changes:
         check_free(note.store, [changes["path"]], moving=note)
@@ -105,7 +117,7 @@ def apply(actor: Actor, note: Note, changes: dict[str, Any]) -> None:
     if "occurred_at" in changes:
         changes["dated"] = True
     elif "content" in changes and not note.dated:
-        changes["occurred_at"] = now
+        changes["occurred_at"] = draft.occurred_at if draft else now
     changes["version_id"] = VERSION_ID()
     for name, value in changes.items():
         setattr(note, name, value)
@@ -113,7 +125,7 @@ def apply(actor: Actor, note: Note, changes: dict[str, Any]) -> None:
     record(actor, [note], Operation.MODIFIED, now)
     if changes.keys() & {"content", "occurred_at", "expires_at"}:
         index.remove(note.store.scope_id, [note.pk])
-        index.add(note.store.scope_id, [index_item(note)])
+        index.add(note.store.scope_id, [index_item(note, draft)])
 
 
 def delete_note(*, actor: Actor, note: Note, expected_sha256: str | None = None) -> None:
@@ -213,7 +225,7 @@ def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datet
 
 
 def index_item(note: Note, draft: Draft | None = None) -> index.Item:
-    analysed = (
-        draft.analysed if draft else index.analyse(note.content, occurred_at=note.occurred_at)
-    )
+    if draft and draft.occurred_at == note.occurred_at:
+        return index.Item(note.pk, draft.analysed, note.expires_at)
+    analysed = index.analyse(note.content, occurred_at=note.occurred_at)
     return index.Item(note.pk, analysed, note.expires_at)

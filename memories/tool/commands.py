@@ -1,6 +1,7 @@
 """The six commands of Claude's `memory_20250818` tool."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from longmemory.core.errors import Conflict, Forbidden, Invalid, NotFound, Refused
@@ -9,7 +10,7 @@ from longmemory.core.transactions import reading
 from longmemory.tenants.actors import Actor
 from memories.folders import delete_path, move_path, transfer_path
 from memories.models import Note
-from memories.services import Draft, change_note, create_notes
+from memories.services import Draft, change_note, create_notes, redraft
 from memories.tool import text
 from memories.tool.errors import ToolError
 from memories.tool.files import Files
@@ -59,32 +60,38 @@ def view(files: Files, path: str, view_range: Sequence[int] = ()) -> str:
 def create(files: Files, path: str, file_text: str) -> str:
     if path.endswith("/"):
         raise Invalid('A file\'s path does not end with "/". A folder is made with its first file.')
+    inner, seen = files.peek(path)
+    draft = redraft(seen, file_text) if seen else Draft(inner, file_text)
     with files.changing(path) as (place,):
         if note := place.note():
-            change_note(actor=files.actor, note=note, content=file_text)
+            change_note(actor=files.actor, note=note, content=file_text, draft=draft)
         else:
-            create_notes(
-                actor=files.actor, store=place.store, drafts=[Draft(place.path, file_text)]
-            )
+            create_notes(actor=files.actor, store=place.store, drafts=[draft])
     return f"File created successfully at: {path}"
 
 
 def str_replace(files: Files, path: str, old_str: str, new_str: str = "") -> str:
-    with files.changing(path) as (place,):
-        if not (note := place.note()):
-            raise ToolError(f"Error: The path {path} does not exist. Please provide a valid path.")
-        content, around = text.replace(note.content, old_str, new_str, path)
-        change_note(actor=files.actor, note=note, content=content)
+    replace = partial(text.replace, old=old_str, new=new_str, path=path)
+    absent = ToolError(f"Error: The path {path} does not exist. Please provide a valid path.")
+    content, around = replace(edit(files, path, lambda old: replace(old)[0], absent))
     return text.show("The memory file has been edited.", text.numbered(content), around)
 
 
 def insert(files: Files, path: str, insert_line: int, insert_text: str) -> str:
+    edit(files, path, lambda old: text.insert(old, insert_line, insert_text), missing(path))
+    return f"The file {path} has been edited."
+
+
+def edit(files: Files, path: str, revise: Callable[[str], str], absent: ToolError) -> str:
+    """Revise a file's text, and return the text that it had."""
+    _, seen = files.peek(path)
+    draft = redraft(seen, revise(seen.content)) if seen else None
     with files.changing(path) as (place,):
         if not (note := place.note()):
-            raise missing(path)
-        content = text.insert(note.content, insert_line, insert_text)
-        change_note(actor=files.actor, note=note, content=content)
-    return f"The file {path} has been edited."
+            raise absent
+        content = revise(note.content)  # Anew: another edit may have come first.
+        change_note(actor=files.actor, note=note, content=content, draft=draft)
+    return note.content
 
 
 def delete(files: Files, path: str) -> str:

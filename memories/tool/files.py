@@ -47,10 +47,20 @@ class Files:
         inner = path.removeprefix(mount.path if mount else ROOT)
         return mount, inner and paths.clean(inner)
 
+    def store_of(self, mount: Mount | None) -> Store | None:
+        return mount.store if mount else find_own_store(self.actor.tenant_id, self.owner_name)
+
+    def peek(self, given: str) -> tuple[str, Note | None]:
+        """A path to change and its note, read without the lock, to make a draft from."""
+        mount, path = self.locate(given)
+        check_changeable(mount, path)
+        store = self.store_of(mount)
+        return path, Place(store, path).note() if store else None
+
     def read(self, given: str) -> Note | list[tuple[str, int]] | None:
         """The note at a path, or the sizes of a folder's files by relative path, or nothing."""
         mount, path = self.locate(given)
-        store = mount.store if mount else find_own_store(self.actor.tenant_id, self.owner_name)
+        store = self.store_of(mount)
         if store and path and (note := Place(store, path).note()):
             return note
         sizes = sizes_below(store.pk, path) if store else []
