@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 CHARS_PER_TOKEN = 4
-RULE_MARK = re.compile(r"\[(\W*rule\W*)\]", re.IGNORECASE)
+RULE_MARK = re.compile(r"\[[^\w\[]*rule\W*\]", re.IGNORECASE)  # From the last "[": linear time.
 ROUND_BRACKETS = str.maketrans("[]", "()")
 HEADING_MARK = re.compile(r"(?<!\S)#{1,6}(?:\s|$)|#{3,}")
 
