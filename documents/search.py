@@ -4,8 +4,9 @@ from typing import Any
 
 import orjson
 
-from documents.models import HIDDEN, passage_ids
+from documents.models import HIDDEN, Document, passage_ids
 from longmemory.core import sql
+from longmemory.core.labels import with_labels
 from longmemory.index.search import Hit, Query, match
 
 # A row for each collection, or one for each of its hidden documents.
@@ -22,6 +23,7 @@ def find_passages(
     owner_id: int | None,
     knowledge_bases: list[str] | None,
     count: int,
+    metadata: dict[str, Any],
 ) -> list[dict[str, Any]]:
     """Shaped as `PassageResult`. Call inside `reading()`, so that all its reads agree."""
     collections = _collections(tenant_id, owner_id, knowledge_bases)
@@ -29,8 +31,16 @@ def find_passages(
         return []
     scope_ids = sorted({scope_id for scope_id, _ in collections})
     hidden = [passage_ids(document_id) for _, document_id in collections if document_id]
-    hits = match(query, scope_ids, count=count, without=hidden)
+    only = _labelled(scope_ids, metadata) if metadata else None
+    hits = match(query, scope_ids, count=count, only=only, without=hidden)
     return _results(hits) if hits else []
+
+
+def _labelled(scope_ids: list[int], metadata: dict[str, Any]) -> list[int]:
+    """The passages of the documents whose metadata has all of these values."""
+    documents = Document.objects.filter(collection__scope__in=scope_ids)
+    found = with_labels(documents, metadata, "id", "passage_count")
+    return [ref for document_id, count in found for ref in passage_ids(document_id)[:count]]
 
 
 def _collections(tenant_id: int, owner_id: int | None, names: list[str] | None) -> list[Any]:

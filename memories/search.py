@@ -8,7 +8,8 @@ import orjson
 from django.db.models import Q
 
 from longmemory.core import clock, sql
-from longmemory.index.search import Query, rank
+from longmemory.core.labels import with_labels
+from longmemory.index.search import Hit, Query, rank
 from memories import paths
 from memories.models import Note
 from stores.sources import Source
@@ -28,6 +29,7 @@ def find_memories(
     if not sources:
         return []
     by_store = {source.store_id: source for source in sources}
+    pins = pinned(list(by_store))
     hits = rank(
         query,
         [source.scope_id for source in sources],
@@ -36,8 +38,9 @@ def find_memories(
         since=since,
         before=before,
         only=labelled(list(by_store), topics, metadata) if topics or metadata else None,
-        include=pinned(list(by_store)),
+        include=pins,
     )
+    hits = make_room(hits, set(pins), count)
     notes = read([hit.ref for hit in hits])
     results = []
     for hit in hits:
@@ -56,6 +59,14 @@ def find_memories(
             }
         )
     return results
+
+
+def make_room(hits: list[Hit], pins: set[int], count: int) -> list[Hit]:
+    """Pinned memories take the last places of the count, but leave the search half of them."""
+    others = [hit.ref for hit in hits if hit.ref not in pins]
+    room = max(count - (len(hits) - len(others)), (count + 1) // 2)
+    dropped = set(others[room:])
+    return [hit for hit in hits if hit.ref not in dropped]
 
 
 def read(note_ids: list[int]) -> dict[int, tuple[Any, ...]]:
@@ -82,22 +93,9 @@ def labelled(store_ids: list[int], topics: Sequence[str], metadata: dict[str, An
     notes = Note.objects.filter(under_topics(topics), store_id__in=store_ids)
     if not metadata:
         return list(notes.values_list("id", flat=True))
-    # The text of one pair narrows the rows cheaply; the comparison below decides.
-    key, value = next(iter(metadata.items()))
-    fragment = orjson.dumps({key: value})[1:-1] if isinstance(value, str) else orjson.dumps(key)
-    candidates = notes.filter(metadata__contains=fragment.decode()).values_list("id", "metadata")
-    return [note_id for note_id, labels in candidates if has_labels(labels, metadata)]
+    return [note_id for (note_id,) in with_labels(notes, metadata, "id")]
 
 
 def under_topics(topics: Sequence[str]) -> Q:
     folders = (paths.inside(f"/{topic}") for topic in topics)
     return Q(*(Q(path__gte=low, path__lt=high) for low, high in folders), _connector=Q.OR)
-
-
-def has_labels(labels: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    return all(
-        key in labels
-        and labels[key] == value
-        and isinstance(labels[key], bool) == isinstance(value, bool)  # Python has True == 1.
-        for key, value in wanted.items()
-    )

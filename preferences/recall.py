@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from longmemory.core import clock, sql
+from longmemory.index.query import Query
+from longmemory.index.words import words
 from preferences import contexts, lines, names, ranking
 from preferences.precedence import in_force, without_echoes
 from preferences.terms import GENERAL, RULE
@@ -77,6 +79,7 @@ def recall(
     location: str | None = None,
     occasion: str | None = None,
     max_per_person: int = 12,
+    query: Query | None = None,
 ) -> Recall:
     """`at` is in the zone or offset that decides the time of day."""
     answer = Recall(lines.heading(at))
@@ -85,7 +88,7 @@ def recall(
         holding = contexts.circumstances(at, location or "", occasion or "")
         rows = read_current([person.pk for _, person in chosen], at, domains, holding)
         instant = at.astimezone(UTC)
-        ranked = rank(without_echoes(in_force(rows, instant)), instant, max_per_person)
+        ranked = rank(without_echoes(in_force(rows, instant)), instant, max_per_person, query)
         present(answer, chosen, ranked, at)
     return answer
 
@@ -133,17 +136,31 @@ def read_current(
     return rows
 
 
-def rank(rows: list[Row], at: datetime, max_per_person: int) -> list[tuple[float, Row]]:
-    """Rules first, then by score. Rules count towards a person's limit, but all are kept."""
+def rank(
+    rows: list[Row], at: datetime, max_per_person: int, query: Query | None
+) -> list[tuple[float, Row]]:
+    """Rules first, then by score. Rules count towards a person's limit, but all are kept.
+
+    Past the limit, as many again are kept of those that share a word with the query.
+    """
     scored = [(ranking.score(row, at, len(row.context)), row) for row in rows]
     scored.sort(key=lambda pair: (pair[1].polarity != RULE, -pair[0], pair[1].key, pair[1].value))
     taken: dict[int, int] = defaultdict(int)
+    extra: dict[int, int] = defaultdict(int)
     kept = []
     for score, row in scored:
         if row.polarity == RULE or taken[row.person_id] < max_per_person:
             taken[row.person_id] += 1
             kept.append((score, row))
+        elif query and extra[row.person_id] < max_per_person and asks_about(query, row):
+            extra[row.person_id] += 1
+            kept.append((score, row))
     return kept
+
+
+def asks_about(query: Query, row: Row) -> bool:
+    terms = {word.term for word in words(f"{row.key.replace('_', ' ')} {row.value}")}
+    return any(each.is_telling and each.word.term in terms for each in query.words)
 
 
 def present(

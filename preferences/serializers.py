@@ -10,7 +10,7 @@ from preferences import terms
 from preferences.contexts import TIMES_OF_DAY
 from preferences.fields import ANY, LONGEST_VALUE, Day, Domain, Keyword, Label, Sparse
 from preferences.history import STATUSES
-from preferences.names import SELF
+from preferences.names import EVERYONE, SELF
 
 MAX_OPS = 200
 REQUIRED = {
@@ -70,7 +70,9 @@ class Op(Sparse):
             attrs.setdefault("name", attrs["relation"])
         by_id = op == "retract" and "assertion_id" in attrs
         if not by_id and (missing := [name for name in REQUIRED[op] if name not in attrs]):
-            raise ValidationError(dict.fromkeys(missing, f"This field is required in {op}."))
+            raise ValidationError(
+                dict.fromkeys(missing, f"This field is required in {op}."), "required"
+            )
         return attrs
 
 
@@ -90,7 +92,9 @@ class ShortPreference(Sparse):
         if attrs["type"] == terms.STOP:
             return op | {"op": "retract"}
         if "value" not in op:
-            raise ValidationError({"value": "This field is required unless type is stop."})
+            raise ValidationError(
+                {"value": "This field is required unless type is stop."}, "required"
+            )
         polarity = terms.SHORT_TYPES[attrs["type"]]
         return op | {"op": "assert", "polarity": polarity, "provenance": terms.STATED}
 
@@ -103,10 +107,17 @@ class OpsRequest(OpList, OwnerRequest):
     timezone = fields.Zone(required=False, help_text=ZONE)
 
 
+class Persons(fields.Many):
+    """A list of people. Everyone may also be asked for with a bare "*"."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        return super().to_internal_value([data] if data == EVERYONE else data)
+
+
 class RecallOptions(Strict):
     at = fields.Moment(required=False, help_text="The moment to answer for. By default, now.")
     timezone = fields.Zone(required=False, help_text=ZONE)
-    persons = fields.Many(
+    persons = Persons(
         child=Label(), max_length=100, required=False, help_text=f"Each is {WHO} `*` is everyone."
     )
     domains = fields.Many(

@@ -1,12 +1,16 @@
 """Every change to an owner's people and preferences."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from rest_framework.exceptions import ValidationError
+
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import validated
+from longmemory.core.responses import describe
+from longmemory.core.serializers import is_malformed, shared
 from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
@@ -39,22 +43,40 @@ def apply_ops(
         return results
 
 
-def save_preferences(
-    *, actor: Actor, owner: Owner, items: list[Any], zone: ZoneInfo | None
-) -> list[Result]:
-    """Apply raw short forms and operations, skipping bad ones. Call inside the owner's write."""
-    if not items:
-        return []
-    batch = Batch(owner, zone)
-    return [{"index": index, **attempt(batch, item)} for index, item in enumerate(items)]
+def prepare_preferences(items: Sequence[Any]) -> list[Fields | Invalid]:
+    """Raw short forms and operations, each as an operation or as the reason to skip it."""
+    return [prepare(index, item) for index, item in enumerate(items)]
 
 
-def attempt(batch: "Batch", item: Any) -> Result:
+def prepare(index: int, item: Any) -> Fields | Invalid:
     kind = Op if isinstance(item, dict) and "op" in item else ShortPreference
     try:
-        return batch.apply(validated(kind, item))
+        return dict(shared(kind).run_validation(item))
+    except ValidationError as error:
+        if is_malformed(error.detail):
+            raise Invalid(describe({"preferences": {index: error.detail}})) from None
+        return Invalid(describe(error.detail))
+
+
+def save_preferences(
+    *, actor: Actor, owner: Owner, ops: list[Fields | Invalid], zone: ZoneInfo | None
+) -> list[Result]:
+    """Apply what was prepared, skipping what can't be. Call inside the owner's write."""
+    if not ops:
+        return []
+    batch = Batch(owner, zone)
+    return [{"index": index, **attempt(batch, op)} for index, op in enumerate(ops)]
+
+
+def attempt(batch: "Batch", op: Fields | Invalid) -> Result:
+    try:
+        return skipped(op) if isinstance(op, Invalid) else batch.apply(op)
     except Invalid as error:
-        return {"action": "skipped", "reason": error.message, **error.extra}
+        return skipped(error)
+
+
+def skipped(error: Invalid) -> Result:
+    return {"action": "skipped", "reason": error.message, **error.extra}
 
 
 class Batch:

@@ -12,7 +12,7 @@ from memories import paths
 from memories.saving import Memory, Saved, save_memories
 from memories.services import Details
 from preferences.events.services import log_events, prepare_events
-from preferences.services import save_preferences
+from preferences.services import prepare_preferences, save_preferences
 from stores.services import ensure_own_store
 
 # A model says "nothing" with an empty string, which must not cost the rest of its output.
@@ -30,6 +30,7 @@ def save(
 ) -> dict[str, Any]:
     """Save what `SaveRequest` validated, and answer as `SaveResult`."""
     prepared = prepare(memories, timezone)
+    ops = prepare_preferences(preferences)
     drafts = prepare_events(events, timezone)
     answer: dict[str, Any] = {"stored": [SKIPPED] * len(memories), "preferences": [], "events": []}
     with writing(owner_subject(actor.tenant_id, user_id)):
@@ -41,7 +42,7 @@ def save(
         if preferences or events:
             owner = ensure_owner(actor=actor, name=user_id)
             answer["preferences"] = save_preferences(
-                actor=actor, owner=owner, items=list(preferences), zone=timezone
+                actor=actor, owner=owner, ops=ops, zone=timezone
             )
             answer["events"] = log_events(actor=actor, owner=owner, drafts=drafts)
     return answer

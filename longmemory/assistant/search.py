@@ -80,6 +80,7 @@ class Search:
             domains=self.request.get("domains"),
             location=self.request.get("location"),
             occasion=self.request.get("occasion"),
+            query=self.query,
         )
 
     def memories(self) -> Results:
@@ -110,6 +111,7 @@ class Search:
             owner_id=self.owner_id,
             knowledge_bases=self.request.get("knowledge_bases"),
             count=count,
+            metadata=self.request.get("metadata", {}),
         )
 
     def count(self, kind: str) -> int:

@@ -31,7 +31,7 @@ class Text(serializers.CharField):
         try:
             return self.clean(data)
         except Invalid as error:
-            raise serializers.ValidationError(error.message) from None
+            raise serializers.ValidationError(error.message, code="unusable") from None
 
     def clean(self, text: str) -> Any:
         """A subclass's own rule, which raises `Invalid`."""
@@ -104,7 +104,8 @@ class Flag(serializers.BooleanField):
 class Choice(serializers.ChoiceField):
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str) or data not in self.choices:
-            raise serializers.ValidationError(f"Must be one of {', '.join(self.choices)}.")
+            code = "unusable" if isinstance(data, str) else "invalid"
+            raise serializers.ValidationError(f"Must be one of {', '.join(self.choices)}.", code)
         return data
 
 

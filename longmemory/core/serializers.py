@@ -38,5 +38,12 @@ def validated(kind: type[serializers.Serializer], data: Any) -> Any:
         raise Invalid(describe(error.detail)) from None
 
 
+def is_malformed(detail: Any) -> bool:
+    """Whether an error is of an unknown field or a wrong type, and not only of unusable values."""
+    if isinstance(detail, dict | list):
+        return any(map(is_malformed, detail.values() if isinstance(detail, dict) else detail))
+    return detail.code in ("invalid", "not_a_list", "null")
+
+
 def represented(kind: type[serializers.Serializer], instance: Any) -> dict[str, Any]:
     return shared(kind).to_representation(instance)

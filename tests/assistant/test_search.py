@@ -142,3 +142,12 @@ def test_a_long_memory_answers_its_best_passage(api):
 def test_a_bad_option_is_named(api, options):
     message = api.post("/v1/search", {"query": "tea"} | options).error(400)
     assert message.startswith(next(iter(options)))
+
+
+def test_pinned_memories_take_up_to_half_of_the_count(api):
+    pins = [f"Pin {letter}" for letter in "abc"]
+    api.save(*({"text": text, "pinned": True} for text in pins))
+    api.save(*(f"Tea number {n}" for n in range(20)))
+    for count, teas in [(10, 7), (6, 3), (4, 2), (1, 1), (0, 0)]:
+        found = api.found("tea", memories=count)
+        assert (len(found), sorted(found[teas:])) == (teas + 3, pins)

@@ -53,3 +53,13 @@ def test_a_heading_finds_the_later_passages_under_it(api):
     upload(api, "a.md", f"# Kayaks\n{filler}\nDeposit: 20.\n# Canoes\n{filler}\nDeposit: 50.")
     assert found(api, "canoe deposit")[0].endswith("Deposit: 50.")
     assert found(api, "kayak deposit")[0].endswith("Deposit: 20.")
+
+
+def test_metadata_filters_documents_before_ranking(api, library):
+    long = "Tea is served at four. " + "The rest is about parking.\n\n" * 200 + "Cocoa at five."
+    upload(api, "new.txt", long, metadata={"year": 2026, "team": "a"})
+    upload(api, "old.txt", "Tea", metadata={"year": 2025, "team": "a"})
+    for query in ("tea", "cocoa"):
+        answer = api.search(query, documents=1, metadata={"team": "a", "year": 2026})
+        assert [passage["name"] for passage in answer["documents"]] == ["new.txt"]
+    assert api.search("tea", metadata={"team": "b"})["documents"] == []

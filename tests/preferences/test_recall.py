@@ -127,3 +127,18 @@ def test_a_read_only_key_recalls_but_does_not_write(ann):
 def test_an_owner_without_preferences_costs_one_statement(db, time, django_assert_num_queries):
     with django_assert_num_queries(1):
         recall(owner_id=1, at=time.time, persons=["*"])
+
+
+def test_a_bare_star_is_everyone(ann):
+    ann.say("tea", person="wife")
+    assert ann.values(persons="*") == ["tea"]
+
+
+def test_a_search_adds_what_the_query_asks_about_past_a_persons_limit(ann, time):
+    ann.say("44", "fact", key="shoe_size")
+    time.advance(days=30)
+    ann.ops(*({"op": "assert", "key": f"k{n}", "value": "v"} for n in range(15)))
+    assert len(ann.api.search("order the dinner")["preferences"]) == 12
+    asked = ann.api.search("Which shoes fit me?")
+    assert len(asked["preferences"]) == 13
+    assert "shoe_size: 44" in asked["context"]

@@ -1,3 +1,6 @@
+import pytest
+
+
 def short(value, type="like", topic="cuisine", who="self", until=""):
     return {"who": who, "topic": topic, "value": value, "type": type, "until": until}
 
@@ -18,8 +21,8 @@ def test_a_bad_one_is_skipped_with_its_reason(ann):
         short("x", "adore"),
         short("", who="Ghost"),
         short("x", until="next week"),
-        "sushi",
-        None,
+        short("x", topic=""),
+        {"op": "assert", "key": "k", "value": "v", "confidence": 2},
         {"op": "assert", "key": "k"},
         short("sushi"),
         {"op": "assert", "key": "city", "value": "Ghent"},
@@ -54,3 +57,20 @@ def test_stop_ends_a_value_in_any_domain_or_the_whole_topic(ann):
 def test_stop_creates_nobody(ann):
     assert ann.tell(short("sushi", "stop", who="Ghost"))[0]["action"] == "not_found"
     assert ann.listed("people") == []
+
+
+@pytest.mark.parametrize(
+    ("malformed", "named"),
+    [
+        ("sushi", "preferences[1]:"),
+        (None, "preferences[1]:"),
+        (short("x") | {"untill": ""}, "preferences[1].untill:"),
+        (short(7), "preferences[1].value:"),
+        (short("x", ["like"]), "preferences[1].type:"),
+        ({"op": "person_upsert", "name": "Al", "aliases": "A"}, "preferences[1].aliases:"),
+    ],
+)
+def test_an_unknown_field_or_a_wrong_type_refuses_the_save(ann, malformed, named):
+    answer = ann.post("/v1/memories", memories=["Likes tea"], preferences=[short("a"), malformed])
+    assert named in answer.error(400)
+    assert ann.listed("memories") == ann.listed("preferences") == []

@@ -58,7 +58,7 @@ class MemoryChange(MemoryFields, OwnerRequest):
 
 
 class Preference(serializers.JSONField):
-    """Validated later and alone, so that a bad one is skipped and the rest is saved."""
+    """Validated later and alone, so that an unusable one is skipped and the rest is saved."""
 
 
 class SaveRequest(OwnerRequest):

@@ -33,7 +33,9 @@ class SearchRequest(RecallOptions, OwnerRequest):
     since = fields.Moment(required=False, help_text="Only memories and events from then on.")
     before = fields.Moment(required=False, help_text="Only memories and events before then.")
     topics = fields.Many(child=Topic(), max_length=100, required=False)
-    metadata = fields.JsonObject(required=False, help_text="Only memories with all these labels.")
+    metadata = fields.JsonObject(
+        required=False, help_text="Only memories and documents with all these labels."
+    )
     min_relevance = fields.Number(min_value=0, max_value=1, required=False)
     token_budget = fields.Integer(
         min_value=0,
