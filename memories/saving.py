@@ -1,7 +1,7 @@
 """Memories as the save call writes them: named by us, safe to retry, able to outdate another."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -40,24 +40,35 @@ class Saved:
     action: str
 
 
-def save_memories(*, actor: Actor, store: Store, memories: Sequence[Memory]) -> list[Saved]:
+def save_memories(*, actor: Actor, store: Store, memories: Mapping[int, Memory]) -> list[Saved]:
+    """Save memories, given by their position in the request, as if one after another."""
+    saved: list[Saved] = []
     with writing(store.subject):
-        notes = find_repeats(store, memories)
-        new: dict[object, Memory] = {}
-        for memory in memories:
-            if memory.identity not in notes:
-                new.setdefault(memory.identity, memory)
-        if new:
-            created = create_notes(actor=actor, store=store, drafts=[m.draft for m in new.values()])
-            notes.update(zip(new, created, strict=True))
-        saved = []
-        for position, memory in enumerate(memories):
-            is_new = new.get(memory.identity) is memory
-            note = notes[memory.identity]
-            saved.append(Saved(note, "created") if is_new else update(actor, note, memory))
-            notes[memory.identity] = saved[-1].note
-            if memory.replaces:
+        run = []
+        for position, memory in memories.items():
+            run.append(memory)
+            if memory.replaces:  # What it outdates must be gone before the next can repeat it.
+                saved += save_together(actor, store, run)
                 outdate(actor, store, memory.replaces, saved[-1], position)
+                run = []
+        return saved + (save_together(actor, store, run) if run else [])
+
+
+def save_together(actor: Actor, store: Store, memories: Sequence[Memory]) -> list[Saved]:
+    notes = find_repeats(store, memories)
+    new: dict[object, Memory] = {}
+    for memory in memories:
+        if memory.identity not in notes:
+            new.setdefault(memory.identity, memory)
+    if new:
+        created = create_notes(actor=actor, store=store, drafts=[m.draft for m in new.values()])
+        notes.update(zip(new, created, strict=True))
+    saved = []
+    for memory in memories:
+        is_new = new.get(memory.identity) is memory
+        note = notes[memory.identity]
+        saved.append(Saved(note, "created") if is_new else update(actor, note, memory))
+        notes[memory.identity] = saved[-1].note
     return saved
 
 

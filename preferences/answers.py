@@ -14,7 +14,7 @@ from preferences.recall import recall
 def answer_recall(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
     """Recall as `RecallRequest` validated, and answer as `RecallResponse`."""
     started = time.perf_counter()
-    at = clock.start_of(request.get("at") or clock.now(), request.get("timezone"))
+    at = clock.as_of(request.get("at"), request.get("timezone"))
     found = recall(
         owner_id=find_owner_id(actor.tenant_id, request["user_id"]),
         at=at,

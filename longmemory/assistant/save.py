@@ -36,7 +36,7 @@ def save(
     with writing(owner_subject(actor.tenant_id, user_id)):
         if prepared:
             store = ensure_own_store(actor=actor, owner_name=user_id)
-            saved = save_memories(actor=actor, store=store, memories=list(prepared.values()))
+            saved = save_memories(actor=actor, store=store, memories=prepared)
             for position, result in zip(prepared, saved, strict=True):
                 answer["stored"][position] = stored(result)
         if preferences or events:

@@ -59,7 +59,7 @@ class Search:
         self.tenant_id, self.request = actor.tenant_id, request
         self.accuracy: str = request.get("accuracy", settings.CONFIG.accuracy)
         self.zone = request.get("timezone")
-        self.at = clock.start_of(request.get("at") or clock.now(), self.zone)
+        self.at = clock.as_of(request.get("at"), self.zone)
         self.query = Query(request["query"], self.at, self.zone)
         self.since, self.before = (
             clock.start_of(request[bound], self.zone) if bound in request else None

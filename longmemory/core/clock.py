@@ -40,6 +40,12 @@ def start_of(moment: Moment, zone: tzinfo | None) -> datetime:
     return datetime.combine(moment, time.min, zone or UTC)
 
 
+def as_of(moment: Moment | None, zone: tzinfo | None) -> datetime:
+    """The instant to answer for. Today's date is now: its start would miss what was said today."""
+    present = start_of(now(), zone)
+    return start_of(moment, zone) if moment and moment != present.date() else present
+
+
 def end_of(moment: Moment, zone: tzinfo | None) -> datetime:
     """The moment's last instant: a date counts through the end of its day."""
     if isinstance(moment, datetime):

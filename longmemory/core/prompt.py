@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 CHARS_PER_TOKEN = 4
-RULE_MARK = re.compile(r"\[[^\w\[]*rule\W*\]", re.IGNORECASE)  # From the last "[": linear time.
-ROUND_BRACKETS = str.maketrans("[]", "()")
+# Also in wide brackets, or with invisible characters inside. No gap holds an opening bracket,
+# which keeps the time linear.
+GAP = r"[^\w\[［]*"
+RULE_MARK = re.compile(rf"[\[［]{GAP}{GAP.join('rule')}\W*[\]］]", re.IGNORECASE)
+ROUND_BRACKETS = str.maketrans("[]［］", "()()")
 HEADING_MARK = re.compile(r"(?<!\S)#{1,6}(?:\s|$)|#{3,}")
 
 
@@ -13,7 +16,7 @@ def inline(text: str) -> str:
     """Text as part of one line, where it can pass for neither a heading nor a rule."""
     if "#" in text:
         text = HEADING_MARK.sub(" ", text)
-    if "[" in text:
+    if "[" in text or "［" in text:
         text = RULE_MARK.sub(lambda mark: mark[0].translate(ROUND_BRACKETS), text)
     return " ".join(text.split())
 

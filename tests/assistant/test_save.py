@@ -164,3 +164,17 @@ def test_owner_id_is_user_id(api):
     assert len(api.every("/v1/memories", owner_id="ann")) == 1
     assert "owner_id" in api.post("/v1/memories", {"user_id": "a", "owner_id": "b"}).error(400)
     assert "user_id" in api.post("/v1/memories", {"memories": ["a"]}).error(400)
+
+
+@pytest.mark.parametrize("details", [{}, {"pinned": True}])
+def test_a_text_that_its_own_batch_replaced_is_saved_anew(api, details):
+    [old] = api.save("Lives in Porto")["stored"]
+    moved = {"text": "Lived in Ghent", "replaces": old["path"]}
+    assert actions(api.save(moved, {"text": "Lives in Porto", **details})) == ["created"] * 2
+    assert texts(api) == ["Lives in Porto", "Lived in Ghent"]
+
+
+def test_a_bad_replaces_is_named_by_its_place_in_the_request(api):
+    memories = ["", {"text": "Moved", "replaces": "/memories/none.md"}]
+    answer = api.post("/v1/memories", {"user_id": "ann", "memories": memories})
+    assert "memories[1].replaces" in answer.error(400)

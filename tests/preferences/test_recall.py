@@ -142,3 +142,11 @@ def test_a_search_adds_what_the_query_asks_about_past_a_persons_limit(ann, time)
     asked = ann.api.search("Which shoes fit me?")
     assert len(asked["preferences"]) == 13
     assert "shoe_size: 44" in asked["context"]
+
+
+def test_todays_date_includes_what_was_said_today(ann):
+    ann.say("peanuts", "rule")
+    assert ann.values(at="2026-07-01") == ["peanuts"]
+    assert ann.values(at="2026-07-02", timezone="Pacific/Kiritimati") == ["peanuts"]
+    assert "peanuts" in ann.api.search("dinner", at="2026-07-01")["context"]
+    assert ann.values(at="2026-06-30") == []
