@@ -168,7 +168,7 @@ def test_retracting_selects_by_domain_value_and_context(ann, time):
     ]:
         assert ann.retract(key="food", **selector)["action"] == "retracted"
         assert ann.values() == list(left)
-    assert len(ann.values(at="2026-07-02")) == 4
+    assert len(ann.values(at="2026-07-02T00:00:00Z")) == 4
 
 
 def test_retracting_by_id_ends_a_rule_that_was_also_backdated(ann):
