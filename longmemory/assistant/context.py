@@ -36,5 +36,6 @@ def dated_line(result: dict[str, Any], zone: ZoneInfo | None) -> str:
 
 def passage_line(passage: dict[str, Any]) -> str:
     page = f", page {passage['page']}" if passage["page"] else ""
-    heading = f", {passage['heading']}" if passage["heading"] else ""
+    heading = passage["heading"]
+    heading = f", {heading}" if heading and not passage["text"].startswith(heading) else ""
     return "- From " + inline(f"{passage['name']}{page}{heading}: {passage['text']}")

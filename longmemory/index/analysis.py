@@ -104,7 +104,7 @@ def _period_told(speech: str, occurred_at: datetime | None) -> tuple[float, floa
     if occurred_at is None:
         return 0, 0
     today = occurred_at.date()
-    for readings in dates.mentioned(speech, today):
+    for _, readings, _ in dates.mentioned(speech, today):
         if readings:
             return min(readings, key=lambda days: abs(days.first - today)).in_zone(UTC)
     return 0, 0

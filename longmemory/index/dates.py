@@ -29,6 +29,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _AND_YEAR = rf"(?:,? ?(?:of )?{_YEAR})"
 _WHEN = r"(?:in|of|during|since|from|until|early|mid|late|last|this)[ -]"
 _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
+_SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _UNIT = r"(?P<unit>day|weekend|week|month|year)"
 
 
@@ -41,11 +42,16 @@ class Days(NamedTuple):
         return start, end
 
 
+class Mention(NamedTuple):
+    phrase: str  # in lower case
+    readings: list[Days]  # the periods that it can mean: several, if it has no year
+    is_relative: bool  # like "last week", whose words mean other days in a text of another date
+
+
 Reader = Callable[[re.Match[str], date], list[Days]]
 
 
-def mentioned(text: str, today: date) -> Iterator[list[Days]]:
-    """For each date in the text, the periods that it can mean: several, if it has no year."""
+def mentioned(text: str, today: date) -> Iterator[Mention]:
     text = text.lower()
     for hint, forms in _FORMS:
         for pattern, read in forms if hint.search(text) else ():
@@ -53,7 +59,7 @@ def mentioned(text: str, today: date) -> Iterator[list[Days]]:
                 # Struck out, so that "9 March 2025" is not also "March 2025".
                 text = text.replace(match[0], "|")
                 with suppress(ValueError, OverflowError):  # 31 February; 9999 years ago
-                    yield read(match, today)
+                    yield Mention(match[0], read(match, today), read in _RELATIVE)
 
 
 def _days(first: date, count: int = 1) -> Days:
@@ -109,6 +115,11 @@ def _season(match: re.Match[str], today: date) -> list[Days]:
     return [_months(year, _SEASONS[match["season"]], 3) for year in _years(match, today)]
 
 
+def _last_season(match: re.Match[str], today: date) -> list[Days]:
+    seasons = [_months(today.year - ago, _SEASONS[match["season"]], 3) for ago in range(3)]
+    return [next(season for season in seasons if season.after <= today)]
+
+
 def _calendar_year(match: re.Match[str], today: date) -> list[Days]:
     return [_months(int(match["year"]), 1, 12)]
 
@@ -140,23 +151,25 @@ _WITH_DIGITS: list[tuple[str, Reader]] = [
     (rf"\b{_MONTH} (?:the )?{_DAY}{_AND_YEAR}?", _calendar_day),
     (rf"\b{_MONTH}{_AND_YEAR}", _calendar_month),
     (r"(?:(?P<year>\d{4})年)?(?<!\d)(?P<month>1[0-2]|0?[1-9])月", _calendar_month),
-    (rf"\b(?P<season>{'|'.join(_SEASONS)}){_AND_YEAR}", _season),
+    (rf"\b{_SEASON}{_AND_YEAR}", _season),
     (rf"\b{_WHEN}{_YEAR}", _calendar_year),
 ]
 _IN_WORDS: list[tuple[str, Reader]] = [
     (rf"\b{_WHEN}{_MONTH}", _calendar_month),
     (rf"(?<![a-z])(?:{'|'.join(_NAMED_DAYS)})", _named_day),
     (rf"\b(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)}) {_UNIT}s? ago\b", _ago),
-    (rf"\b{_STEP} {_UNIT}\b", _last_or_next),
+    (rf"\b{_STEP} (?!day){_UNIT}\b", _last_or_next),  # "the last day" is not yesterday
+    (rf"\blast {_SEASON}\b", _last_season),
     (rf"\b(?P<step>last|on|next) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
 ]
+_RELATIVE = {_named_day, _ago, _last_or_next}
 # Each list has a quick test for whether to try it, because most texts hold no date.
 _FORMS = [
     (re.compile(hint), [(re.compile(pattern, re.ASCII), read) for pattern, read in forms])
     for hint, forms in [
         (r"[0-9]", _WITH_DIGITS),
         (
-            "|".join(["day|week|month|year", *_NAMED_DAYS, f"[ -](?:{'|'.join(_MONTHS)})"]),
+            "|".join(["day|week|month|year|last ", *_NAMED_DAYS, f"[ -](?:{'|'.join(_MONTHS)})"]),
             _IN_WORDS,
         ),
     ]

@@ -58,8 +58,11 @@ class Evidence:
 
     @cached_property
     def word_weights(self) -> Floats:
-        """In a chat, a speaker's name says whose lines to read, and is not itself searched for."""
+        """A speaker's name and "last week" say which lines to read, and are not searched for."""
         weights: Floats = self.query.weights * self.searched
+        relative = [mention.phrase for mention in self.query.mentions if mention.is_relative]
+        if relative and relative != [self.query.text.strip().lower()]:
+            weights[self.query.words_of(relative)] = 0
         for word, led in self.named.items():
             if self.timeline.has(Cue.SPEAKER) @ led >= CHAT_LINES:
                 weights[word] = 0

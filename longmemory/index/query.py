@@ -121,16 +121,24 @@ class Query:
     @cached_property
     def periods(self) -> list[tuple[float, float]]:
         """The times that it names, in epoch seconds."""
-        zone = self.zone or self.at.tzinfo
-        mentions = dates.mentioned(self.text, self.at.astimezone(zone).date())
-        return [days.in_zone(zone) for readings in mentions for days in readings][:MAX_PERIODS]
+        named = (days for mention in self.mentions for days in mention.readings)
+        return [days.in_zone(self.zone or self.at.tzinfo) for days in named][:MAX_PERIODS]
+
+    @cached_property
+    def mentions(self) -> list[dates.Mention]:
+        today = self.at.astimezone(self.zone or self.at.tzinfo).date()
+        return list(dates.mentioned(self.text, today))
+
+    def words_of(self, phrases: Iterable[str]) -> Mask:
+        spelt = {each.word.lower for phrase in phrases for each in locate(phrase)}
+        return np.array([each.word.lower in spelt for each in self.words], bool)
 
     def as_typed(self, rows: Iterable[int]) -> list[str]:
         """Those words as the query spells them, with overlapping n-grams joined."""
         spans: list[tuple[int, int]] = []
         for _, start, end, *_ in (self.words[row] for row in rows):
             if spans and start < spans[-1][1]:
-                start = spans.pop()[0]
+                start, end = spans[-1][0], max(end, spans.pop()[1])
             spans.append((start, end))
         return [self.text[start:end] for start, end in spans]
 

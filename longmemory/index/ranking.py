@@ -82,12 +82,22 @@ def notes(
     return _hits(evidence.matches, shown, relevance, evidence.reported)
 
 
-def matching(matches: Matches, where: Filter, *, count: int) -> list[Hit]:
-    """The best `count` refs by BM25, of those that hold a word which says something."""
+def matching(
+    matches: Matches, where: Filter, periods: Sequence[tuple[float, float]], *, count: int
+) -> list[Hit]:
+    """The best `count` refs by BM25, of those that hold a word which says something.
+
+    Being from one of the periods counts as a good match, and is enough if nothing else is asked.
+    """
     query, entries = matches.query, matches.timeline.entries
     presence = matches.presence(np.flatnonzero(query.telling), np.arange(len(entries)))
-    eligible = (presence >= FOUND).any(axis=0) & where.passes(entries)
-    scores = np.where(eligible, matches.bm25(query.weights), -np.inf)
+    eligible, scores = (presence >= FOUND).any(axis=0), matches.bm25(query.weights)
+    if periods:
+        times = entries.occurred_at
+        from_then = np.any([(start <= times) & (times < end) for start, end in periods], axis=0)
+        topical = query.telling & ~query.words_of(mention.phrase for mention in query.mentions)
+        eligible, scores = eligible | (from_then & ~topical.any()), scores + from_then
+    scores = np.where(eligible & where.passes(entries), scores, -np.inf)
     rows = _best_of_each(entries.ref, scores, count)
     return _hits(matches, rows, np.tanh(scores[rows]), query.telling)
 

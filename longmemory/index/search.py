@@ -54,15 +54,21 @@ def match(
     before: datetime | None = None,
     only: Collection[int] | None = None,
     without: Sequence[range] = (),
+    dated: bool = False,
 ) -> list[Hit]:
-    """The best `count` refs of those that share a telling word with the query."""
+    """The best `count` refs of those that share a telling word with the query.
+
+    Where entries are `dated`, a date in the query raises those from then.
+    """
     if not (count and scope_ids and query.telling.any()):
         return []
     where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only, without=without)
-    sources = [Shortlist(query, scope, where).of_passages(count) for scope in _filled(scope_ids)]
+    periods = query.periods if dated else []
+    shortlists = (Shortlist(query, scope, where, periods) for scope in _filled(scope_ids))
+    sources = [shortlist.of_passages(count) for shortlist in shortlists]
     if not any(len(source.corpus) for source in sources):
         return []
-    return ranking.matching(Matches(query, sources), where, count=count)
+    return ranking.matching(Matches(query, sources), where, periods, count=count)
 
 
 def warm_up() -> None:
@@ -78,7 +84,7 @@ def _filled(scope_ids: Sequence[int]) -> list[ScopeState]:
 def _notes_of(scope: ScopeState, query: Query, where: Filter) -> Source:
     if cache.fits(scope):
         return Source(cache.corpus(scope))
-    return Shortlist(query, scope, where).of_notes()
+    return Shortlist(query, scope, where, query.periods).of_notes()
 
 
 def _seconds(moment: datetime | None) -> float | None:

@@ -1,5 +1,6 @@
 """Pick the entries of a scope that are worth reading in full, going by its postings."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -20,8 +21,10 @@ CONTEXT = np.arange(-2, 3)
 
 
 class Shortlist:
-    def __init__(self, query: Query, scope: ScopeState, where: Filter) -> None:
-        self.query, self.scope, self.where = query, scope, where
+    def __init__(
+        self, query: Query, scope: ScopeState, where: Filter, periods: Sequence[tuple[float, float]]
+    ) -> None:
+        self.query, self.scope, self.where, self.periods = query, scope, where, periods
         self.holders = Holders(scope, query.terms.terms.tolist())
 
     def of_passages(self, count: int) -> Source:
@@ -40,18 +43,25 @@ class Shortlist:
         return Source(corpus, Census(self.scope.entries, self.scope.words, self.holders.counts))
 
     def _likeliest(self, count: int) -> Ints:
-        """By the rarity of the terms that they hold."""
+        """By the rarity of the terms that they hold, and as many again from the named periods."""
         if self._eligible is not None and len(self._eligible) <= count:
             return self._eligible[self._passing(self._eligible)]
         terms, sizes = self.query.terms, list(map(len, self.holders.serials))
-        if not any(sizes):
+        if not any(sizes) and not self.periods:
             return np.empty(0, np.int64)
         rarities = rarity(self.holders.counts, self.scope.entries)
         worth = (self.query.weights[terms.word] * terms.share * rarities).repeat(sizes)
         serials, places = np.unique(np.concatenate(self.holders.serials), return_inverse=True)
         ids, scores = serials + self.scope.ids.start, np.bincount(places, worth)
         passing = self._passing(ids)
-        return ids[passing][best(scores[passing], count)]
+        ids, scores = ids[passing], scores[passing]
+        likeliest = ids[best(scores, count)]
+        if not self.periods:
+            return likeliest
+        dated = storage.ids_between(self.scope.id, self.periods)
+        both = np.isin(ids, dated)
+        latest = dated[self._passing(dated)][-count:]
+        return np.concatenate([likeliest, ids[both][best(scores[both], count)], latest])
 
     def _last(self, count: int) -> Ints:
         ids = self._eligible
@@ -76,5 +86,7 @@ class Shortlist:
         if where.only is not None:
             chosen.append(storage.ids_of_refs(self.scope.id, where.only))
         if (where.since, where.before) != (None, None):
-            chosen.append(storage.ids_between(self.scope.id, where.since, where.before))
+            since = -np.inf if where.since is None else where.since
+            before = np.inf if where.before is None else where.before
+            chosen.append(storage.ids_between(self.scope.id, [(since, before)]))
         return reduce(np.intersect1d, chosen) if chosen else None

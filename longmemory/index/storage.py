@@ -10,6 +10,7 @@ from longmemory.core import sql
 from longmemory.index.arrays import Ints
 
 SERIAL_BITS = 32
+ALWAYS = (-np.inf, np.inf)
 CHUNK = 2000  # rows held in memory, or named in a statement, at a time
 
 _STATE = "id, key, revision, next_serial, entries, words, terms"
@@ -100,12 +101,10 @@ def ids_of_ref_ranges(scope_id: int, ranges: Iterable[range]) -> Ints:
     return _as_ids([row for rows in found for row in rows])
 
 
-def ids_between(scope_id: int, since: float | None = None, before: float | None = None) -> Ints:
-    statement = (
-        "SELECT id FROM index_entry WHERE scope_id = %s AND occurred_at >= %s AND occurred_at < %s"
-    )
-    limits = [-np.inf if since is None else since, np.inf if before is None else before]
-    return _as_ids(sql.rows(statement, [scope_id, *limits]))
+def ids_between(scope_id: int, periods: Sequence[tuple[float, float]] = (ALWAYS,)) -> Ints:
+    within = " OR ".join(["occurred_at >= %s AND occurred_at < %s"] * len(periods))
+    statement = f"SELECT id FROM index_entry WHERE scope_id = %s AND ({within})"
+    return _as_ids(sql.rows(statement, [scope_id, *(end for period in periods for end in period)]))
 
 
 def expired_ids(scope_id: int, now: float) -> Ints:

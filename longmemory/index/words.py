@@ -1,5 +1,6 @@
 """Find the words of a text in any script, and the terms that stand for each in the index."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import blake2b
@@ -27,6 +28,7 @@ TOKEN = regex.compile(
 )
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]").match
 _IS_SYLLABIC = regex.compile(rf"[{_SYLLABIC}]").match
+_SHORT_PREFIX = re.compile(r"(?<![\w-])[A-Za-z]{1,2}-[A-Za-z]{2,20}(?![\w-])")
 _LETTERS_OR_DIGITS = regex.compile(r"\d+|\D+")
 _CHARACTER = regex.compile(r"\X")
 
@@ -52,7 +54,7 @@ def words(text: str) -> list[Word]:
             found.append(_spaced_word(token))
         else:
             found += [gram.word for gram in _grams(token, 0)]
-    return found
+    return found + [each.word for each in _unhyphenated(text)]
 
 
 def locate(text: str) -> Iterator[Found]:
@@ -62,6 +64,13 @@ def locate(text: str) -> Iterator[Found]:
             yield from _grams(token[0], token.start())
         else:
             yield Found(_spaced_word(token[0]), *token.span())
+    yield from _unhyphenated(text)
+
+
+def _unhyphenated(text: str) -> Iterator[Found]:
+    """`Wi-Fi` and `e-mail` are also written as one word."""
+    for match in _SHORT_PREFIX.finditer(text) if "-" in text else ():
+        yield Found(_spaced_word(match[0].replace("-", "")), *match.span())
 
 
 def is_unspaced(word: Word) -> bool:

@@ -34,7 +34,7 @@ def find_events(
     """The events whose text matches best. Every search runs this, hence the plain SQL."""
     if not (scope_id := find_scope_id(owner_id)):
         return []
-    hits = match(query, [scope_id], count=count, since=since, before=before, only=only)
+    hits = match(query, [scope_id], count=count, since=since, before=before, only=only, dated=True)
     events = read([hit.ref for hit in hits])
     return [
         events[hit.ref] | {"relevance": {"score": hit.score, "matched": hit.matched}}

@@ -78,3 +78,42 @@ def test_a_code_comes_before_its_newer_look_alikes(api):
     texts = [f"Booking zq3x{number}qz is for the early train" for number in range(10, 22)]
     api.save(*texts)
     assert [api.found(text.split()[1])[0] for text in texts] == texts
+
+
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("What happened last week?", "The boiler broke down."),
+        ("What did I do last week?", "The boiler broke down."),
+        ("Where did we go on holiday last summer?", "We spent two weeks in Brittany."),
+    ],
+)
+def test_a_relative_date_names_a_time_and_not_words_to_find(api, query, answer):
+    days = {
+        "The cast stays on for six weeks.": "2026-05-20",
+        "We spent two weeks in Brittany.": "2026-07-22",
+        "Switched dentists, we go to Dr. Wong now.": "2026-11-07",
+        "The boiler broke down.": "2026-12-23",
+    }
+    api.save(*({"text": text, "occurred_at": day} for text, day in days.items()))
+    assert api.found(query, at="2027-01-02")[0] == answer
+
+
+@pytest.mark.parametrize(("text", "query"), [("Wi-Fi", "wifi"), ("email", "E-mail")])
+def test_a_hyphen_after_a_short_prefix_is_optional(api, text, query):
+    api.save(f"The {text} is down", *OTHERS)
+    best = api.search(query)["memories"][0]
+    assert (best["text"], best["relevance"]["matched"]) == (f"The {text} is down", [query])
+
+
+def test_a_date_raises_events_and_finds_them_when_nothing_else_is_asked(api):
+    days = ["2026-10-09", *["2026-12-05"] * 60]
+    orders = [{"text": "Ordered noodles", "occurred_at": day} for day in days]
+    api.save(events=[{"text": "Swam a mile", "occurred_at": "2026-10-28"}, *orders])
+
+    def found(query):
+        return [event["occurred_at"][:10] for event in api.search(query, at="2027-01-02")["events"]]
+
+    assert found("What did I order in October?") == days[:5]
+    assert found("What did I do on 28 October?") == ["2026-10-28"]
+    assert found("Any tips on guitars in October?") == []

@@ -10,7 +10,7 @@ TODAY = date(2026, 6, 17)  # a Wednesday
 
 
 def latest_readings(text):
-    days = [readings[-1] for readings in mentioned(text, TODAY) if readings]
+    days = [readings[-1] for _, readings, _ in mentioned(text, TODAY) if readings]
     return [f"{first}/{after - timedelta(1)}" for first, after in days]
 
 
@@ -27,6 +27,8 @@ def latest_readings(text):
         ("May 2nd", "2026-05-02/2026-05-02"),
         ("December 2025", "2025-12-01/2025-12-31"),
         ("in May", "2026-05-01/2026-05-31"),
+        ("last summer", "2025-06-01/2025-08-31"),
+        ("last winter", "2025-12-01/2026-02-28"),
         ("winter 2024", "2024-12-01/2025-02-28"),
         ("back in 2019", "2019-01-01/2019-12-31"),
         ("Yesterday", "2026-06-16/2026-06-16"),
@@ -60,7 +62,7 @@ def test_a_look_alike_is_no_date(text):
 
 
 def test_a_date_without_a_year_may_be_of_an_earlier_one():
-    (readings,) = mentioned("in June", TODAY)
+    ((_, readings, _),) = mentioned("in June", TODAY)
     assert [days.first.year for days in readings] == [2023, 2024, 2025, 2026]
 
 
@@ -72,5 +74,5 @@ PIECES = (
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from([*PIECES.split(), *" " * 12]), max_size=12), st.dates())
 def test_any_text_on_any_day_gives_only_real_periods(pieces, today):
-    for readings in mentioned("".join(pieces), today):
+    for _, readings, _ in mentioned("".join(pieces), today):
         assert all(first < after for first, after in readings)
