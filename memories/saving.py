@@ -11,7 +11,7 @@ from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from memories import paths
 from memories.models import Note
-from memories.services import Details, Draft, change_note, create_notes, delete_note
+from memories.services import Details, Draft, change_note, create_notes, delete_note, differences
 from stores.models import Store
 
 DEFAULT_TOPIC = "notes"
@@ -92,7 +92,7 @@ def find_repeats(store: Store, memories: Sequence[Memory]) -> dict[object, Note]
 
 
 def update(actor: Actor, note: Note, memory: Memory) -> Saved:
-    if all(getattr(note, name) == value for name, value in memory.details.items()):
+    if not differences(note, memory.details):
         return Saved(note, "unchanged")
     return Saved(change_note(actor=actor, note=note, **memory.details), "updated")
 

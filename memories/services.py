@@ -1,7 +1,7 @@
 """The one write path of notes: each change is checked, versioned and indexed at once."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,6 +9,7 @@ from typing import Any, TypedDict, Unpack
 
 from longmemory.core import clock, sql
 from longmemory.core.errors import Conflict, Invalid, NotFound
+from longmemory.core.labels import same
 from longmemory.core.transactions import writing
 from longmemory.index import services as index
 from longmemory.tenants.actors import Actor
@@ -99,11 +100,14 @@ def change_note(
         note = current(note)
         wanted = {"path": paths.clean(path)} if path is not None else {}
         wanted |= {"content": content} if content is not None else {}
-        changes = {k: v for k, v in {**wanted, **details}.items() if getattr(note, k) != v}
-        if changes:
+        if changes := differences(note, {**wanted, **details}):
             check_unchanged(note, expected_sha256)
             apply(actor, note, changes, draft if draft and draft.content == content else None)
     return note
+
+
+def differences(note: Note, wanted: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in wanted.items() if not same(getattr(note, name), value)}
 
 
 def apply(actor: Actor, note: Note, changes: dict[str, Any], draft: Draft | None) -> None:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from preferences.models import Assertion
-from preferences.precedence import in_force
+from preferences.precedence import in_force, without_echoes
 from preferences.ranking import has_faded
 from preferences.terms import ENDINGS
 
@@ -15,7 +15,8 @@ class Standing:
         self.at = at
         self.stored = Assertion.objects.filter(person__owner__in=[owner_id])
         begun = list(self.stored.live(at).filter(valid_from__lte=at).newest_first())
-        self.dormant = {claim.pk for claim in set(begun).difference(in_force(begun, at))}
+        recalled = without_echoes(in_force(begun, at))
+        self.dormant = {claim.pk for claim in set(begun).difference(recalled)}
 
     def status(self, claim: Assertion) -> str:
         if claim.ended_at and claim.ended_at <= self.at:

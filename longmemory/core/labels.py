@@ -16,9 +16,15 @@ def with_labels(rows: QuerySet[Any], wanted: dict[str, Any], *names: str) -> lis
 
 
 def has_labels(labels: dict[str, Any], wanted: dict[str, Any]) -> bool:
-    return all(
-        key in labels
-        and labels[key] == value
-        and isinstance(labels[key], bool) == isinstance(value, bool)  # Python has True == 1.
-        for key, value in wanted.items()
-    )
+    return all(key in labels and same(labels[key], value) for key, value in wanted.items())
+
+
+def same(one: Any, other: Any) -> bool:
+    """Equality as JSON has it, where `true` is not 1."""
+    if one != other:
+        return False
+    if isinstance(one, dict):
+        return has_labels(one, other)
+    if isinstance(one, list):
+        return all(map(same, one, other))
+    return isinstance(one, bool) == isinstance(other, bool)

@@ -46,6 +46,11 @@ def test_a_retry_with_another_field_updates_and_leaves_the_rest(api):
     assert (memory["pinned"], memory["metadata"]) == (True, {"from": "chat"})
 
 
+def test_a_label_changed_from_one_to_true_is_a_change(api):
+    api.save({"text": "Likes tea", "metadata": {"seen": [1]}})
+    assert actions(api.save({"text": "Likes tea", "metadata": {"seen": [True]}})) == ["updated"]
+
+
 def test_a_repeat_within_a_batch_is_one_memory(api):
     answer = api.save("Likes tea", "Likes tea", {"text": "Likes tea", "topic": "drinks"})
     assert actions(answer) == ["created", "unchanged", "created"]

@@ -110,6 +110,12 @@ def test_a_habit_yields_to_what_the_user_said_in_any_domain(ann):
     assert ann.lines(at=order(200)["occurred_at"]) == ["- You: dislikes item: ramen"]
 
 
+def test_the_list_agrees_with_recall_about_a_habit_that_yields(ann):
+    ann.say("ramen", "dislike", key="item")
+    ann.log(*[{"domain": "food", "payload": {"item": "ramen"}}] * 3)
+    assert [p["polarity"] for p in ann.listed("preferences")] == ["dislike"]
+
+
 def test_a_stated_like_outlives_the_events(ann):
     logged = ann.log(*[{"payload": {"item": "tea"}}] * 3)
     ann.say("tea", key="item")
