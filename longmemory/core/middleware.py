@@ -2,6 +2,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
+from functools import partial
 from http import HTTPMethod
 
 from django.conf import settings
@@ -38,7 +39,8 @@ def identify_request(get_response: Handler) -> Handler:
         logs.caller.set("-")
         response = get_response(request)
         response["request-id"] = logs.request_id.get()
-        log_request(request, response.status_code, time.perf_counter() - start)
+        line = partial(log_request, request, response.status_code, time.perf_counter() - start)
+        response._resource_closers.append(line)  # type: ignore[attr-defined]  # Once it is sent.
         return response
 
     return middleware
