@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -86,6 +87,7 @@ def whole_number(name: str, default: int, *, highest: int) -> int:
     return int(text)
 
 
+@lru_cache(maxsize=16)  # Local mode asks for every request.
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback

@@ -41,7 +41,7 @@ class Lane(Enum):
     BULK = "bulk"
 
 
-THREADS = {Lane.READS: 8, Lane.WRITES: 8, Lane.BULK: 16}
+THREADS = {Lane.READS: 7, Lane.WRITES: 8, Lane.BULK: 16}
 
 
 def choose_lane(received: bytes) -> Lane | None:
@@ -77,7 +77,16 @@ class Worker(ThreadWorker):
 
     def get_thread_pool(self) -> ThreadPoolExecutor:
         self.pools = {lane: ThreadPoolExecutor(THREADS[lane], lane.value) for lane in Lane}
+        self.first_reader = ThreadPoolExecutor(1, "first-reader")
+        self.its_request: Future[bool] | None = None
         return self.pools[Lane.READS]
+
+    def start(self, lane: Lane, conn: TConn) -> Future[bool]:
+        """A pool's threads take turns. One that is preferred keeps its connection's caches warm."""
+        if lane is Lane.READS and (self.its_request is None or self.its_request.done()):
+            self.its_request = self.first_reader.submit(self.handle, conn)
+            return self.its_request
+        return self.pools[lane].submit(self.handle, conn)
 
     def accept(self, listener: socket.socket) -> None:
         """Near the limit, the connection that has been quiet longest makes room."""
@@ -97,7 +106,7 @@ class Worker(ThreadWorker):
         unread.unread(received)
         if lane := choose_lane(received):
             done = partial(self.method_queue.defer, self.finish_request, conn)
-            self.pools[lane].submit(self.handle, conn).add_done_callback(done)
+            self.start(lane, conn).add_done_callback(done)
         elif data is None:
             self.hang_up(conn)
         else:

@@ -1,8 +1,9 @@
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from longmemory.core.errors import Invalid
 from longmemory.core.responses import describe
@@ -19,21 +20,26 @@ class Strict(serializers.Serializer):
         return super().to_internal_value(data)
 
 
-@cache
-def shared(kind: type[serializers.Serializer]) -> serializers.Serializer:
+@lru_cache(maxsize=512)
+def shared(
+    kind: type[serializers.Serializer], absent: frozenset[str] = frozenset()
+) -> serializers.Serializer:
     """One instance of a serializer for every request: copying its fields costs more than a search.
 
     `run_validation` and `to_representation` keep no state, so this suits any serializer that
-    needs no context.
+    needs no context. It leaves out those of the `absent` fields that DRF would only skip.
     """
     serializer = kind()
-    serializer.fields  # noqa: B018 - built before another thread can see it
+    for name, field in list(serializer.fields.items()):
+        if name in absent and not field.required and field.default is empty:
+            del serializer.fields[name]
     return serializer
 
 
 def validated(kind: type[serializers.Serializer], data: Any) -> Any:
+    absent = frozenset(kind._declared_fields.keys() - data if isinstance(data, dict) else ())
     try:
-        return shared(kind).run_validation(data)
+        return shared(kind, absent).run_validation(data)
     except serializers.ValidationError as error:
         raise Invalid(describe(error.detail)) from None
 

@@ -14,7 +14,11 @@ T = TypeVar("T")
 def rows(
     statement: str, parameters: Sequence[Any] | Mapping[str, Any] = ()
 ) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    database = connections["default"]
+    # Django's wrapper costs as much as a small statement. It is needed to connect and to log.
+    wrapped = database.connection is None or database.queries_logged
+    with database.wrap_database_errors:
+        cursor = database.cursor() if wrapped else database.create_cursor()
         cursor.execute(statement, parameters)
         return list(cursor.fetchall())
 

@@ -60,7 +60,8 @@ def _by_parts(evidence: Evidence, has_words: Mask) -> Mask:
     matches, terms = evidence.matches, evidence.matches.query.terms
     if not terms.is_part.any():
         return np.zeros(has_words.shape[1], bool)
-    telling = np.isin(terms.word, evidence.key_words) & evidence.reported[terms.word]
+    is_key = np.bincount(evidence.key_words, minlength=len(evidence.reported)) > 0
+    telling = (is_key & evidence.reported)[terms.word]
     rows = matches.row[(telling & ~terms.is_part)[matches.term]]
     return np.bincount(rows, minlength=has_words.shape[1]) < has_words.sum(axis=0)
 
