@@ -15,7 +15,8 @@ from longmemory.index.timeline import Timeline
 
 K1, B = 0.9, 0.4  # BM25's saturation and length normalisation
 PARTS_WEIGHT = 2.0  # of all a word's parts together, against its own term
-FOUND = 0.6  # the share of its parts that finds a word
+ALL_PARTS = 0.9  # short of the word itself: "A1B2" has all the parts of "A2B1"
+FOUND = 0.6 * ALL_PARTS  # the share of its parts that finds a word
 
 
 class Census(NamedTuple):
@@ -78,9 +79,10 @@ class Matches:
         terms = self.query.terms
         across = _places(words, len(self.query.words))[terms.word][self.term]
         down = _places(rows, len(self.timeline))[self.row]
+        shares = (terms.share * ALL_PARTS)[self.term] + ~terms.is_part[self.term]
         # What was not asked for lands in a spare row and column.
         shape = len(words) + 1, len(rows) + 1
-        sums = np.bincount(across * shape[1] + down, terms.share[self.term], shape[0] * shape[1])
+        sums = np.bincount(across * shape[1] + down, shares, shape[0] * shape[1])
         return np.minimum(sums.reshape(shape)[:-1, :-1], 1, dtype=np.float32)
 
     def found(self, words: Mask, rows: Ints) -> list[list[str]]:

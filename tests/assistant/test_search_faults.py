@@ -117,3 +117,9 @@ def test_a_date_raises_events_and_finds_them_when_nothing_else_is_asked(api):
     assert found("What did I order in October?") == days[:5]
     assert found("What did I do on 28 October?") == ["2026-10-28"]
     assert found("Any tips on guitars in October?") == []
+
+
+def test_a_code_beats_newer_codes_made_of_the_same_parts(api):
+    api.save({"text": "Locker zq3x3qz", "occurred_at": "2020-01-01"})
+    api.save(*(f"Locker zq3x{n}qz" for n in range(4, 9)), "Locker qz3x3zq")
+    assert api.found("zq3x3qz")[0] == "Locker zq3x3qz"
