@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: openapi sdk-python sdk-typescript test-openapi test-sdks
-.PHONY: run test test-postgres test-wheel test-crashes lint lock bench
+.PHONY: run lint lock bench openapi sdk-python sdk-typescript
+.PHONY: test test-postgres test-wheel test-crashes test-openapi test-sdks
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)

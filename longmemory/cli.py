@@ -80,6 +80,6 @@ def scrub_after_command() -> None:
 
 def run_server(*, open_browser: bool) -> None:
     django.setup()
-    from longmemory.server import serve
+    from longmemory.serving.server import serve
 
     serve(open_browser=open_browser)

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from longmemory.worker import BUFFER_BYTES, Lane, choose_lane
+from longmemory.serving.worker import BUFFER_BYTES, Lane, choose_lane
 from tests.operations.tools import eventually, is_listening, refusal
 from tests.servers import Server
 

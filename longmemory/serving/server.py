@@ -19,10 +19,10 @@ from gunicorn.app.base import BaseApplication
 from longmemory.core.locks import claim_folder
 from longmemory.core.schema import disconnect, migrate
 from longmemory.index.search import warm_up
-from longmemory.linger import discard_refused_body
 from longmemory.operations import housekeeping
+from longmemory.serving.linger import discard_refused_body
+from longmemory.serving.worker import STALL_SECONDS, Worker
 from longmemory.tenants.modes import enter_mode
-from longmemory.worker import STALL_SECONDS, Worker
 
 CONNECTIONS = 2000  # Of one worker.
 OTHER_FILES = 200
