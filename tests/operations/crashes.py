@@ -31,7 +31,7 @@ class ForkedServer(Server):
         os.environ.clear()
         os.environ.update(self.environment)
         django.setup()
-        from longmemory import server
+        from longmemory.serving import server
 
         server.Server().load()
         return self.start()
