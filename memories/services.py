@@ -184,17 +184,18 @@ def check_free(store: Store, wanted: Sequence[str], moving: Note | None = None) 
         raise Invalid("Two of these notes have one path, or one is inside the other.")
     ranges = sorted({bounds for path in wanted for bounds in paths.rivals(path)})
     for some in sql.chunks(ranges):
-        # CROSS JOIN makes SQLite seek each range instead of scanning the store.
-        if clash := sql.row(
+        # A subquery with a limit makes both databases seek each range, not scan the store.
+        [(taken,)] = sql.rows(
             f"WITH wanted (low, high) AS (VALUES {sql.marks(some, '(%s, %s)')})"
-            " SELECT public_id, path FROM wanted CROSS JOIN memories_note"
-            " WHERE store_id = %s AND path >= low AND path < high AND id != %s LIMIT 1",
+            " SELECT min((SELECT path FROM memories_note WHERE store_id = %s AND path >= low"
+            " AND path < high AND id != %s ORDER BY path LIMIT 1)) FROM wanted",
             [*(bound for bounds in some for bound in bounds), store.pk, moving.pk if moving else 0],
-        ):
+        )
+        if taken:
             raise PathConflict(
-                f"The note at {clash[1]} is at this path, above it or inside it.",
-                conflicting_memory_id=clash[0],
-                conflicting_path=clash[1],
+                f"The note at {taken} is at this path, above it or inside it.",
+                conflicting_memory_id=store.notes.get(path=taken).public_id,
+                conflicting_path=taken,
             )
 
 
