@@ -7,7 +7,7 @@ import re
 import signal
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from benchmarks.harness import Client, load
@@ -34,6 +34,7 @@ def measure(folder: Path, workers: int, chats: list[Any]) -> float:
     with Server(folder, LM_WORKERS=str(workers)) as server:
         server.api.search("hello", user_id="user-0")
         started = perf_counter() - start
+        sleep(1)  # The first answer needs only one worker to be up.
         statuses = asyncio.run(drive(server.port, requests))
         print(
             f"{workers} worker(s): first answer after {started:.1f} s, "

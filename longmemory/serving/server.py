@@ -1,7 +1,9 @@
 """Migrate, then serve under gunicorn."""
 
+import ctypes
 import gc
 import os
+import platform
 import resource
 import socket
 import struct
@@ -20,12 +22,14 @@ from longmemory.core.locks import claim_folder
 from longmemory.core.schema import disconnect, migrate
 from longmemory.index.search import warm_up
 from longmemory.operations import housekeeping
+from longmemory.serving.balance import Balance
 from longmemory.serving.linger import discard_refused_body
 from longmemory.serving.worker import STALL_SECONDS, Worker
 from longmemory.tenants.modes import enter_mode
 
 CONNECTIONS = 2000  # Of one worker.
 OTHER_FILES = 200
+M_ARENA_MAX = -8  # From malloc.h.
 KEEP_ALIVE_SECONDS = 65  # Longer than a load balancer's usual 60, so that it hangs up first.
 
 
@@ -44,6 +48,7 @@ class Server(BaseApplication):
         get_resolver().url_patterns  # noqa: B018 - imports every view once, for all workers
         warm_up()
         disconnect()  # A connection must not cross a fork.
+        tighten_heap()
         gc.freeze()  # Keeps what is loaded in pages that the workers share.
         return application
 
@@ -65,11 +70,20 @@ def serve(*, open_browser: bool) -> None:
         loglevel="warning",
         control_socket_disable=True,
         limit_request_line=8190,
+        pre_fork=Balance().seat,
         post_request=discard_refused_body,
         when_ready=lambda arbiter: announce(open_browser=open_browser),
         post_worker_init=lambda worker: housekeeping.volunteer(),
         on_exit=lambda arbiter: housekeeping.tidy_up(),
     ).run()
+
+
+def tighten_heap() -> None:
+    """glibc gives each thread a heap of its own, and what one frees the others can't reuse."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_ARENA_MAX, 1)
+        libc.malloc_trim(0)
 
 
 def allow_open_files(wanted: int) -> int:

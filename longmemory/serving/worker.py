@@ -23,6 +23,7 @@ from gunicorn.workers.gthread import STOP_KEEPALIVE_LINGER, TConn, ThreadWorker
 
 from longmemory.core.errors import Invalid
 from longmemory.core.responses import error_response
+from longmemory.serving.balance import Balance
 
 STALL_SECONDS = 30  # How long a client may send or take nothing in the middle of a request.
 BUFFER_BYTES = 256 * 1024
@@ -41,7 +42,8 @@ class Lane(Enum):
     BULK = "bulk"
 
 
-THREADS = {Lane.READS: 7, Lane.WRITES: 8, Lane.BULK: 16}
+# Reads seldom wait, so more threads for them would only fight over the interpreter.
+THREADS = {Lane.READS: 3, Lane.WRITES: 8, Lane.BULK: 16}
 
 
 def choose_lane(received: bytes) -> Lane | None:
@@ -71,6 +73,8 @@ def receive(conn: TConn) -> bytes | None:
 
 class Worker(ThreadWorker):
     alive: bool
+    balance: Balance
+    seat: int
     nr_conns: int
     pending_conns: deque[TConn]
     sockets: list[socket.socket]
@@ -97,6 +101,7 @@ class Worker(ThreadWorker):
             )
             if heads := {conns[0].timeout - wait: conns[0] for conns, wait in queues if conns}:
                 heads[min(heads)].timeout = 0
+        self.balance.give_way(self.seat, self.cfg.workers)
         super().accept(listener)
 
     def enqueue_req(self, conn: TConn) -> None:
@@ -142,6 +147,7 @@ class Worker(ThreadWorker):
         conn.close()
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
+        self.balance.connections[self.seat] = self.nr_conns
         super().wait_for_and_dispatch_events(min(timeout, TICK_SECONDS))
 
     def is_parent_alive(self) -> bool:
