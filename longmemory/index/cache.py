@@ -12,8 +12,8 @@ from longmemory.index import storage
 from longmemory.index.corpus import EMPTY, Corpus
 from longmemory.index.storage import ScopeState
 
-MAX_BYTES = 64 * 2**20
-MAX_ENTRIES, MAX_TERMS = 40_000, 1_500_000  # of one scope: about three quarters of MAX_BYTES
+MAX_BYTES = 48 * 2**20
+MAX_ENTRIES, MAX_TERMS = 40_000, 1_500_000  # of one scope, which then just fits
 
 
 class _Copy(NamedTuple):
@@ -69,7 +69,7 @@ class Cache:
         with self._lock:
             self.nbytes += copy.nbytes - self._copies.pop(key, _Copy()).nbytes
             self._copies[key] = copy
-            while self.nbytes > self.max_bytes:
+            while self.nbytes > self.max_bytes and len(self._copies) > 1:
                 self.nbytes -= self._copies.popitem(last=False)[1].nbytes
 
 
