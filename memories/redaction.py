@@ -13,7 +13,7 @@ from longmemory.tenants.actors import Actor
 from memories import paths
 from memories.history import current_version
 from memories.models import Note, Version
-from memories.services import delete_note
+from memories.services import NOTE_NOT_FOUND, delete_note
 from stores.models import Store
 
 SWEEP = 200  # Versions read at once. Each can be 100 kB.
@@ -25,7 +25,7 @@ def forget_memory(*, actor: Actor, note_id: str, owner_name: str | None = None) 
     owners = {"owner__name": owner_name} if owner_name else {"owner__isnull": False}
     stores = Store.objects.filter(tenant_id=actor.tenant_id, **owners)
     if not (store := stores.filter(pk__in=history.values("store_id")).first()):
-        raise NotFound("Memory not found.")
+        raise NotFound(NOTE_NOT_FOUND)
     with writing(store.subject):
         for note in store.notes.filter(public_id=note_id):
             delete_note(actor=actor, note=note)

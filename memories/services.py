@@ -21,6 +21,7 @@ from stores.passwords import refuse_passwords
 from stores.services import STORE_NOT_FOUND, check_live
 
 MAX_CONTENT_BYTES = 102_400
+NOTE_NOT_FOUND = "Memory not found."
 
 
 class Details(TypedDict, total=False):
@@ -169,7 +170,7 @@ def current(note: Note) -> Note:
     """The note as it is under the lock: another write may have come first."""
     for fresh in note.store.notes.filter(pk=note.pk):
         return fresh
-    raise NotFound("Memory not found.")
+    raise NotFound(NOTE_NOT_FOUND)
 
 
 def check_unchanged(note: Note, expected_sha256: str | None) -> None:

@@ -18,7 +18,7 @@ from memories.models import NOTE_ID, VERSION_ID, Note, Version
 from memories.pagination import FolderPagination, TextPagination, from_anthropic_sdk
 from memories.redaction import redact_version
 from memories.serializers import NoteResult, ViewQuery
-from memories.services import Draft, change_note, create_notes, delete_note
+from memories.services import NOTE_NOT_FOUND, Draft, change_note, create_notes, delete_note
 from memories.tool.commands import use_memory_tool
 from memories.tool.serializers import ToolCaller, ToolRequest, ToolResult
 from stores.models import STORE_ID, Store
@@ -101,7 +101,7 @@ class NoteViewSet(InStoreViewSet):
     pagination_class = FolderPagination
     id_kind = NOTE_ID
     lookup_url_kwarg = "memory_id"
-    not_found = "Memory not found."
+    not_found = NOTE_NOT_FOUND
 
     @extend_schema(
         operation_id="create_note",

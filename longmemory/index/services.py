@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from longmemory.core import sql
 from longmemory.index import storage
 from longmemory.index.analysis import TERM, TRAITS, Analysed, analyse
 from longmemory.index.corpus import Row
@@ -45,14 +46,14 @@ def create_scope(*, tenant_id: int) -> Scope:
 
 def add(scope_id: int, items: Iterable[Item]) -> None:
     rows = _rows(items)
-    for at in range(0, len(rows), CHUNK):
-        _insert(scope_id, rows[at : at + CHUNK])
+    for some in sql.chunks(rows, CHUNK):
+        _insert(scope_id, some)
 
 
 def remove(scope_id: int, refs: Collection[int]) -> None:
     ids = storage.ids_of_refs(scope_id, refs).tolist()
-    for at in range(0, len(ids), CHUNK):
-        _delete(scope_id, ids[at : at + CHUNK])
+    for some in sql.chunks(ids, CHUNK):
+        _delete(scope_id, some)
 
 
 def shrink(scope_id: int, count: int = CHUNK) -> bool:

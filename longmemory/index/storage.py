@@ -122,9 +122,8 @@ def _as_ids(rows: Rows) -> Ints:
 
 
 def _where_in(statement: str, values: Sequence[int], tail: str = "") -> Rows:
-    chunks = (values[at : at + CHUNK] for at in range(0, len(values), CHUNK))
     return [
         row
-        for chunk in chunks
+        for chunk in sql.chunks(values, CHUNK)
         for row in sql.rows(f"{statement} IN ({sql.marks(chunk)}) {tail}", chunk)
     ]

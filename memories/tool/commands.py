@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from longmemory.core.errors import Conflict, Forbidden, Invalid, NotFound, Refused
+from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.core.serializers import validated
 from longmemory.core.transactions import reading
 from longmemory.tenants.actors import Actor
@@ -27,8 +27,8 @@ def use_memory_tool(
 
     The model's mistakes are results for it to read. Only the caller's own are raised.
     """
-    if actor.read_only and given.get("command") != "view":
-        raise Forbidden("This key is read-only.")
+    if given.get("command") != "view":
+        actor.check_may_write()
     mounts = mounts_of(actor.tenant_id, owner_name, task_id) if task_id else []
     files = Files(Actor(actor.tenant_id, task_id or actor.id), owner_name, mounts)
     try:

@@ -23,7 +23,7 @@ from memories.models import NOTE_ID, Note
 from memories.redaction import forget_memory
 from memories.saving import move_to_topic
 from memories.search import under_topics
-from memories.services import change_note
+from memories.services import NOTE_NOT_FOUND, change_note
 
 
 class MemoryFilters(PeriodFilters):
@@ -51,7 +51,7 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     filterset_class = MemoryFilters
     tenant_field = "store__owner__tenant"
     id_kind = NOTE_ID
-    not_found = "Memory not found."
+    not_found = NOTE_NOT_FOUND
 
     def get_queryset(self) -> QuerySet[Note]:
         name = self.owner_in_query() if self.action == "list" else self.owner_in_query(AnyOwner)
