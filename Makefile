@@ -18,7 +18,7 @@ test-wheel: .venv/dev.ready  ## Build the wheel, install it elsewhere and use it
 
 ROUNDS ?= 200
 test-crashes: .venv/dev.ready  ## Kill a busy server ROUNDS times, and check what it kept
-	$(BIN)/python -m tests.operations.crashes $(ROUNDS)
+	$(BIN)/python -m tests.maintenance.crashes $(ROUNDS)
 
 lint: .venv/dev.ready  ## Check style, types, layers and migrations
 	$(BIN)/ruff check

@@ -104,7 +104,7 @@ def fill() -> int:
     """Rows written directly, all within the chart's 30 days. No page reads their search index."""
     from django.db import connection
 
-    from longmemory.core.transactions import writing
+    from longmemory.core.db.transactions import writing
     from longmemory.index.models import Scope
     from longmemory.tenants.models import Owner
     from memories.models import Note

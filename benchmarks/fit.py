@@ -22,13 +22,13 @@ from scipy.special import expit, logsumexp, softmax
 
 from benchmarks.harness import load
 from benchmarks.recall import COLUMNS, shares_found, show
-from longmemory.index import ranking
-from longmemory.index.analysis import analyse
-from longmemory.index.corpus import Corpus, Row
-from longmemory.index.evidence import Evidence
-from longmemory.index.matches import Source
-from longmemory.index.query import Query
-from longmemory.index.signals import SIGNALS
+from longmemory.search.ranking import scoring
+from longmemory.search.ranking.evidence import Evidence
+from longmemory.search.ranking.matches import Source
+from longmemory.search.ranking.signals import SIGNALS
+from longmemory.search.storage.corpus import Corpus, Row
+from longmemory.search.text.analysis import analyse
+from longmemory.search.text.query import Query
 
 NAMES = list(SIGNALS)
 # Every other signal is a reason to rank higher, and may not be fitted to say the opposite.
@@ -65,8 +65,8 @@ class Case:
 
     def ranked(self, weights: Weights, *, high: bool) -> list[int]:
         evidence = Evidence(self.query, [Source(self.corpus)], dampen=high)
-        scores, where = ranking.score(evidence, weights), ranking.Filter(self.query.at.timestamp())
-        hits = ranking.notes(evidence, scores, where, count=50, with_neighbours=high)
+        scores, where = scoring.score(evidence, weights), scoring.Filter(self.query.at.timestamp())
+        hits = scoring.notes(evidence, scores, where, count=50, with_neighbours=high)
         return [hit.ref for hit in hits]
 
     def recall(self, weights: Weights) -> list[float]:
@@ -126,7 +126,7 @@ def lookups(users: list[dict[str, Any]]) -> Iterator[Case]:
             chance.randrange(SMALL_STORE),
         )
         said = Query(texts[answer], now)
-        alone = said.telling & (Evidence(said, [Source(corpus)]).holders == 1)
+        alone = said.content_words & (Evidence(said, [Source(corpus)]).holders == 1)
         if alone.any():
             (word,) = said.as_typed([chance.choice(np.flatnonzero(alone))])
             yield Case(LOOKUPS, number, Query(word, now), corpus, {answer}, list(map(len, texts)))
@@ -219,7 +219,7 @@ def main() -> None:
         ablate(cases)
     if options.write:
         weights = json.dumps(fit(cases), indent=2)
-        Path(ranking.__file__).with_name("weights.json").write_text(weights + "\n")
+        Path(scoring.__file__).with_name("weights.json").write_text(weights + "\n")
 
 
 if __name__ == "__main__":

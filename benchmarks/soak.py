@@ -7,9 +7,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from longmemory.databases import SQLITE_FILE
-from tests.operations.tools import success, traces
-from tests.operations.users import WORD, User
+from longmemory.core.db.databases import SQLITE_FILE
+from tests.maintenance.tools import success, traces
+from tests.maintenance.users import WORD, User
 from tests.servers import Server
 
 CLIENTS, SEARCHES_A_WRITE, REPORTS = 16, 4, 20

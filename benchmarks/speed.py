@@ -66,7 +66,7 @@ def large(watch: Stopwatch, client: Client, users: list[User]) -> None:
 
 
 def long_history(users: list[User], length: int) -> Iterator[dict[str, str]]:
-    """The chats over and over, in daily sittings of 25 lines, numbered so that none repeats."""
+    """The chats over and over, in daily sessions of 25 lines, numbered so that none repeats."""
     messages = cycle(message for user in users for message in user["messages"])
     for n, message in enumerate(islice(messages, length)):
         at = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days=n // 25, seconds=n % 25 * 20)

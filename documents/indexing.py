@@ -2,7 +2,7 @@
 
 from documents.models import Passage
 from documents.readers.sections import Excerpt
-from longmemory.index import services as index
+from longmemory.search import services as index
 
 
 def analyse(passage: Passage | Excerpt) -> index.Analysed:

@@ -4,7 +4,7 @@ from longmemory.core import columns
 from longmemory.core.ids import IdKind
 from longmemory.index.models import Scope
 from longmemory.tenants.models import Owner, Tenant
-from longmemory.tenants.owners import owner_subject
+from longmemory.tenants.owners import owner_lock_key
 
 DOCUMENT_ID = IdKind("doc", "document")
 DEFAULT_KNOWLEDGE_BASE = "General"
@@ -57,13 +57,13 @@ class Collection(models.Model):
         return self.owner.name if self.owner else None
 
     @property
-    def subject(self) -> str:
-        return collection_subject(self.tenant_id, self.name, self.owner_name)
+    def lock_key(self) -> str:
+        return collection_lock_key(self.tenant_id, self.name, self.owner_name)
 
 
-def collection_subject(tenant_id: int, name: str | None, owner_name: str | None) -> str:
+def collection_lock_key(tenant_id: int, name: str | None, owner_name: str | None) -> str:
     """What a write to a collection passes to `writing`."""
-    return owner_subject(tenant_id, owner_name) if owner_name else f"documents:{tenant_id}:{name}"
+    return owner_lock_key(tenant_id, owner_name) if owner_name else f"documents:{tenant_id}:{name}"
 
 
 class LiveDocuments(models.Manager["Document"]):

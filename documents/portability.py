@@ -9,11 +9,13 @@ from documents.readers.sections import Excerpt
 from documents.serializers import DocumentName, DocumentSummary
 from documents.services import check_metadata
 from documents.staging import Draft, Place, store
-from longmemory.core import clock, fields, sql
+from longmemory.core import clock
+from longmemory.core.db import sql
 from longmemory.core.errors import Invalid
-from longmemory.core.records import Record
-from longmemory.core.serializers import Strict, represented, validated
-from longmemory.index.passages import MAX_CHARS
+from longmemory.core.exports.records import Record
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict, represented, validated
+from longmemory.search.text.passages import MAX_CHARS
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 

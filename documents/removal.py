@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 
 from documents.models import Collection, Document, Passage, State
-from longmemory.core import sql
-from longmemory.core.scrubbing import request_scrub
-from longmemory.core.transactions import writing
-from longmemory.index import services as index
+from longmemory.core.db import sql
+from longmemory.core.db.scrubbing import request_scrub
+from longmemory.core.db.transactions import writing
+from longmemory.search import services as index
 
 BATCH = 100  # passages written or deleted in one transaction
 STALLED = timedelta(minutes=2)
@@ -19,7 +19,7 @@ STALLED = timedelta(minutes=2)
 
 def remove(collection: Collection, documents: QuerySet[Document], seconds: float = math.inf) -> int:
     """Take those documents out of the collection for good, and count them."""
-    with writing(collection.subject):
+    with writing(collection.lock_key):
         discarded = discard(documents)
     purge(discarded, seconds)
     return len(discarded)
@@ -47,7 +47,7 @@ def purge(documents: Iterable[Document], seconds: float = math.inf) -> None:
 
 def _purge_batch(collection: Collection, document_ids: list[int]) -> bool:
     """Whether more is left. The documents go with their last passages."""
-    with writing(collection.subject):
+    with writing(collection.lock_key):
         request_scrub()
         passages = Passage.objects.filter(document_id__in=document_ids)
         ids = list(passages.values_list("id", flat=True)[:BATCH])

@@ -5,9 +5,9 @@ from typing import Any
 import orjson
 
 from documents.models import HIDDEN, Document, passage_ids
-from longmemory.core import sql
-from longmemory.core.labels import with_labels
-from longmemory.index.search import Hit, Query, match
+from longmemory.core.db import sql
+from longmemory.core.db.labels import with_labels
+from longmemory.search.selectors import Hit, Query, match
 
 # A row for each collection, or one for each of its hidden documents.
 _COLLECTIONS = (

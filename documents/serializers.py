@@ -2,8 +2,8 @@ from rest_framework import serializers
 
 from documents.models import DEFAULT_KNOWLEDGE_BASE
 from documents.services import check_name
-from longmemory.core import fields
-from longmemory.index.serializers import Relevance
+from longmemory.core.http import fields
+from longmemory.search.serializers import Relevance
 from longmemory.tenants.serializers import AnyOwner, Name
 
 

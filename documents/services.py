@@ -8,15 +8,15 @@ from typing import Any
 import orjson
 
 from documents import removal
-from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document, collection_subject
+from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document, collection_lock_key
 from documents.readers import isolation, limits
 from documents.readers.base import UnreadableError
 from documents.readers.formats import File
 from documents.staging import Draft, Place, Stored, store
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid, NotFound, TooLarge
-from longmemory.core.transactions import writing
-from longmemory.index import erasure
 from longmemory.index.models import Scope
+from longmemory.search import erasure
 from longmemory.tenants import owners
 from longmemory.tenants.actors import Actor
 
@@ -56,11 +56,13 @@ def delete_document(*, actor: Actor, document: Document) -> None:
 def delete_knowledge_base(*, actor: Actor, name: str) -> int:
     """Delete all its documents, and count them."""
     named = Collection.objects.filter(tenant_id=actor.tenant_id, name=name)
-    with writing(collection_subject(actor.tenant_id, name, None)):
+    with writing(collection_lock_key(actor.tenant_id, name, None)):
         if not (count := Document.objects.filter(collection__in=named).count()):
             raise NotFound("Knowledge base not found.")
         removal.stop_uploads(named)
-        erased = erasure.condemn(Scope.objects.filter(pk__in=named.values("scope")), named)
+        erased = erasure.mark_for_deletion(
+            Scope.objects.filter(pk__in=named.values("scope")), named
+        )
     erasure.purge(erased)
     return count
 

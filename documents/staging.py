@@ -7,12 +7,13 @@ from typing import NamedTuple
 from django.db import DatabaseError
 
 from documents import indexing, removal
-from documents.models import Collection, Document, Passage, State, collection_subject, passage_ids
+from documents.models import Collection, Document, Passage, State, collection_lock_key, passage_ids
 from documents.readers.sections import Excerpt
-from longmemory.core import clock, sql
+from longmemory.core import clock
+from longmemory.core.db import sql
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Unavailable
-from longmemory.core.transactions import writing
-from longmemory.index import services as index
+from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
 
@@ -44,11 +45,11 @@ class Pending(NamedTuple):
 def store(actor: Actor, place: Place, drafts: Sequence[Draft]) -> list[Stored]:
     """All the drafts take their namesakes' places at once, or none does."""
     documents = [draft.document for draft in drafts]
-    subject = collection_subject(actor.tenant_id, *place)
+    lock_key = collection_lock_key(actor.tenant_id, *place)
     batches: Iterable[list[Pending]] = sql.chunks(_pending(drafts), removal.BATCH)
     if is_small := sum(len(draft.excerpts) for draft in drafts) <= removal.BATCH:
         batches = list(batches)  # Analysed before the one transaction that they need.
-    with writing(subject) if is_small else nullcontext():
+    with writing(lock_key) if is_small else nullcontext():
         _stage(actor, place, documents)
         try:
             for batch in batches:
@@ -71,7 +72,7 @@ def _pending(drafts: Sequence[Draft]) -> Iterable[Pending]:
 
 
 def _stage(actor: Actor, place: Place, documents: list[Document]) -> None:
-    with writing(collection_subject(actor.tenant_id, *place)):
+    with writing(collection_lock_key(actor.tenant_id, *place)):
         collection = _ensure_collection(actor, place)
         for document in documents:
             document.collection, document.written_at = collection, clock.now()
@@ -93,7 +94,7 @@ def _write(documents: list[Document], batch: list[Pending]) -> None:
         for document, position, excerpt, _ in batch
     ]
     items = [index.Item(row.id, each.analysed) for row, each in zip(passages, batch, strict=True)]
-    with writing(collection.subject):
+    with writing(collection.lock_key):
         _advance(documents, State.STAGED)
         Passage.objects.bulk_create(passages)
         index.add(collection.scope_id, items)
@@ -101,7 +102,7 @@ def _write(documents: list[Document], batch: list[Pending]) -> None:
 
 def _publish(documents: list[Document]) -> list[Document]:
     collection = documents[0].collection
-    with writing(collection.subject):
+    with writing(collection.lock_key):
         names = [document.name for document in documents]
         replaced = removal.discard(collection.documents.filter(name__in=names))
         _advance(documents, State.LIVE)

@@ -9,8 +9,8 @@ from django.http import QueryDict
 from django.http.multipartparser import MultiPartParserError
 
 from documents.readers.limits import MB
-from longmemory.core.bodies import parse_json
 from longmemory.core.errors import Invalid
+from longmemory.core.http.bodies import parse_json
 
 
 class NamelessUploads(FileUploadHandler):

@@ -1,5 +1,5 @@
 from documents.views import DocumentViewSet, KnowledgeBaseViewSet
-from longmemory.core.api import Router
+from longmemory.core.http.api import Router
 
 router = Router()
 router.register("v1/documents", DocumentViewSet, basename="document")

@@ -14,9 +14,9 @@ from documents import serializers, services, uploads
 from documents.models import DOCUMENT_ID, Collection, Document
 from documents.readers.formats import File
 from documents.readers.limits import FILE_BYTES, MB
-from longmemory.core.bodies import JsonParser
-from longmemory.core.filters import FieldFilter
-from longmemory.core.serializers import represented, validated
+from longmemory.core.http.bodies import JsonParser
+from longmemory.core.http.filters import FieldFilter
+from longmemory.core.http.serializers import represented, validated
 from longmemory.tenants.api import TenantViewSet
 from longmemory.tenants.owners import check_name
 from longmemory.tenants.serializers import AnyOwner, Name

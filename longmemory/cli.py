@@ -70,16 +70,16 @@ def run_command(command: list[str]) -> None:
 
 def scrub_after_command() -> None:
     """If it erased something: no server may be running to do it."""
-    from longmemory.core.scrubbing import requested_here
+    from longmemory.core.db.scrubbing import requested_here
 
     if requested_here.is_set():
-        from longmemory.operations import files, housekeeping
+        from longmemory.maintenance import files, housekeeping
 
         housekeeping.attempt(files.scrub)
 
 
 def run_server(*, open_browser: bool) -> None:
     django.setup()
-    from longmemory.serving.server import serve
+    from longmemory.server.server import serve
 
     serve(open_browser=open_browser)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from longmemory import databases
 from longmemory.config import open_data_dir, read_config
 from longmemory.console import theme
+from longmemory.core.db import databases
 from longmemory.core.logs import is_more_than_a_status
 
 CONFIG = read_config()
@@ -43,14 +43,14 @@ INSTALLED_APPS = [
     "documents",
     "preferences",
     "preferences.events",
-    "longmemory.assistant",
-    "longmemory.operations",
+    "memories.api",
+    "longmemory.maintenance",
 ]
 
 MIDDLEWARE = [
-    "longmemory.core.middleware.identify_request",
-    "longmemory.core.middleware.guard_origin",
-    "longmemory.core.middleware.serve_api",  # What follows is for the console only.
+    "longmemory.core.http.middleware.identify_request",
+    "longmemory.core.http.middleware.guard_origin",
+    "longmemory.core.http.middleware.serve_api",  # What follows is for the console only.
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -107,12 +107,12 @@ WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "longmemory.core.bodies.JsonUnlessUpload",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "longmemory.core.http.bodies.JsonUnlessUpload",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "longmemory.core.pagination.KeysetPagination",
-    "DEFAULT_PARSER_CLASSES": ["longmemory.core.bodies.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["longmemory.core.responses.JsonRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "longmemory.openapi.operations.Operation",
+    "DEFAULT_PAGINATION_CLASS": "longmemory.core.http.pagination.KeysetPagination",
+    "DEFAULT_PARSER_CLASSES": ["longmemory.core.http.bodies.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["longmemory.core.http.responses.JsonRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "longmemory.core.openapi.operations.Operation",
     "UNAUTHENTICATED_USER": None,
 }
 
@@ -128,8 +128,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "COMPONENT_SPLIT_PATCH": False,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "PREPROCESSING_HOOKS": ["longmemory.openapi.operations.without_twins"],
-    "POSTPROCESSING_HOOKS": ["longmemory.openapi.errors.add_components"],
+    "PREPROCESSING_HOOKS": ["longmemory.core.openapi.operations.without_aliases"],
+    "POSTPROCESSING_HOOKS": ["longmemory.core.openapi.errors.add_components"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "displayOperationId": True, "validatorUrl": None},
@@ -138,8 +138,8 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"discreet": {"()": "longmemory.core.logs.Discreet"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "formatters": {"redacting": {"()": "longmemory.core.logs.RedactingFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "longmemory": {"level": CONFIG.log_level.upper()},

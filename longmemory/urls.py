@@ -3,12 +3,12 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularSwaggerView
 
-handler500 = "longmemory.core.responses.failed_page"
+handler500 = "longmemory.core.http.responses.failed_page"
 
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
-    path("", include("longmemory.assistant.urls")),
-    path("", include("memories.urls")),
+    path("", include("memories.api.urls")),
+    path("", include("memories.notes.urls")),
     path("", include("stores.urls")),
     path("", include("documents.urls")),
     path("", include("preferences.urls")),

@@ -2,7 +2,7 @@ from django.db import models
 
 from longmemory.core import columns
 from longmemory.core.ids import IdKind
-from memories import paths
+from memories.notes import paths
 from stores.models import Store
 
 NOTE_ID = IdKind("mem", "memory")

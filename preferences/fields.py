@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from longmemory.core import fields
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import Strict
-from preferences.contexts import DAY_NAMES, DAYS
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
+from preferences.assertions.contexts import DAY_NAMES, DAYS
 from preferences.words import fold
 
 LONGEST_LABEL = 200

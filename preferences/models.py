@@ -7,7 +7,8 @@ from django.db.models import Q
 from longmemory.core import columns
 from longmemory.core.ids import IdKind
 from longmemory.tenants.models import Owner
-from preferences import contexts, terms
+from preferences import terms
+from preferences.assertions import contexts
 from preferences.words import digest
 
 PERSON_ID = IdKind("p", "person")

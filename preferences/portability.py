@@ -4,17 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import Max
 
-from longmemory.core import fields, sql
-from longmemory.core.records import Instant, Record, RecordTypes
-from longmemory.core.serializers import Strict
-from longmemory.core.transactions import writing
+from longmemory.core.db import sql
+from longmemory.core.db.transactions import writing
+from longmemory.core.exports.records import Instant, Record, RecordTypes
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import ensure_owner, owner_subject
-from preferences import assertions, habits, terms
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from preferences import terms
+from preferences.assertions import habits
+from preferences.assertions import services as assertions
 from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
-from preferences.people import People
+from preferences.people.directory import People
 from preferences.serializers import PreferenceContext
 
 
@@ -73,7 +76,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
     for some in sql.chunks(map(TYPES.read, records)):
         persons = [given for kind, given in some if kind == "person"]
         claims = [given for kind, given in some if kind == "preference"]
-        with writing(owner_subject(actor.tenant_id, owner.name)):
+        with writing(owner_lock_key(actor.tenant_id, owner.name)):
             people = People(ensure_owner(actor=actor, name=owner.name))
             added += sum(people.admit(Person(**person))[1] for person in persons)
             new = add_claims(people, claims)

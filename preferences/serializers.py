@@ -3,14 +3,14 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from longmemory.core import fields
-from longmemory.core.serializers import Strict
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.serializers import OwnerRequest
 from preferences import terms
-from preferences.contexts import TIMES_OF_DAY
+from preferences.assertions.contexts import TIMES_OF_DAY
+from preferences.assertions.history import STATUSES
 from preferences.fields import ANY, LONGEST_VALUE, Day, Domain, Keyword, Label, Sparse
-from preferences.history import STATUSES
-from preferences.names import EVERYONE, SELF
+from preferences.people.names import EVERYONE, SELF
 
 MAX_OPS = 200
 REQUIRED = {

@@ -8,19 +8,19 @@ from zoneinfo import ZoneInfo
 from rest_framework.exceptions import ValidationError
 
 from longmemory.core import clock
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid
-from longmemory.core.responses import describe
-from longmemory.core.serializers import is_malformed, shared
-from longmemory.core.transactions import writing
+from longmemory.core.http.responses import describe
+from longmemory.core.http.serializers import is_malformed, shared
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import ensure_owner, owner_subject
-from preferences import assertions
-from preferences.assertions import Result
-from preferences.contexts import slot_of
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from preferences.assertions import services as assertions
+from preferences.assertions.contexts import slot_of
+from preferences.assertions.services import Result
 from preferences.models import Assertion, AssertionQuerySet
-from preferences.people import People
-from preferences.ranking import DEFAULT_CONFIDENCE
+from preferences.people.directory import People
+from preferences.recall.ranking import DEFAULT_CONFIDENCE
 from preferences.serializers import Op, ShortPreference
 from preferences.terms import GENERAL
 from preferences.words import digest
@@ -32,7 +32,7 @@ def apply_ops(
     *, actor: Actor, owner_name: str, ops: list[Fields], zone: ZoneInfo | None = None
 ) -> list[Result]:
     """Apply operations validated by `Op`: all of them, or none."""
-    with writing(owner_subject(actor.tenant_id, owner_name)):
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
         batch = Batch(ensure_owner(actor=actor, name=owner_name), zone)
         results = []
         for index, op in enumerate(ops):
@@ -146,7 +146,7 @@ class Batch:
     def by_id(self, public_id: str) -> AssertionQuerySet | None:
         found = Assertion.objects.filter(person__owner=self.owner, public_id=public_id)
         claim = found.live(self.now).first()
-        return assertions.with_twins(claim) if claim else None
+        return assertions.with_duplicates(claim) if claim else None
 
     def by_key(self, op: Fields) -> AssertionQuerySet | None:
         if not (person := self.people.find(op["person"])):

@@ -13,9 +13,9 @@ from longmemory.tenants.api import TenantView, TenantViewSet
 from longmemory.tenants.owners import find_owner_id
 from longmemory.tenants.serializers import OWNER_IN_QUERY
 from preferences import serializers, services
-from preferences.answers import answer_recall
-from preferences.history import Standing
+from preferences.assertions.history import PreferenceStatus
 from preferences.models import Assertion, Person
+from preferences.recall.answers import answer_recall
 
 
 @extend_schema(tags=["preferences"])
@@ -86,13 +86,13 @@ class Preferences(OwnerList):
     )
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """A user's preferences in every context, newest first."""
-        standing = Standing(self.owner_id, clock.now())
-        rows = standing.stored.select_related("person").order_by("-id")
+        statuses = PreferenceStatus(self.owner_id, clock.now())
+        rows = statuses.stored.select_related("person").order_by("-id")
         if not self.wants_history():
-            rows = rows.live(standing.at).exclude(pk__in=standing.dormant)
+            rows = rows.live(statuses.at).exclude(pk__in=statuses.dormant)
         page: Any = self.paginate_queryset(rows)
         for claim in page:
-            claim.status = standing.status(claim)
+            claim.status = statuses.status(claim)
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     def wants_history(self) -> bool:

@@ -4,9 +4,10 @@ from typing import Any
 import django_filters
 from django.db.models import QuerySet
 
-from longmemory.core import clock, fields
+from longmemory.core import clock
 from longmemory.core.errors import Invalid
-from longmemory.core.filters import FieldFilter
+from longmemory.core.http import fields
+from longmemory.core.http.filters import FieldFilter
 from stores.models import Store
 
 BOUNDS = {"gt": "after", "gte": "at or after", "lt": "before", "lte": "at or before"}

@@ -42,7 +42,7 @@ class Store(models.Model):
         return OWN_CAPACITY if self.owner_id else 10_000
 
     @property
-    def subject(self) -> str:
+    def lock_key(self) -> str:
         """What a write to this store passes to `writing`."""
         return f"store:{self.pk}"
 

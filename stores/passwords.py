@@ -9,10 +9,10 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from longmemory.core import sql
+from longmemory.core.db import sql
+from longmemory.core.db.scrubbing import request_scrub
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, Refused, Unavailable
-from longmemory.core.scrubbing import request_scrub
-from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from stores.models import SavedPassword
 

@@ -6,15 +6,16 @@ Shared stores are in no export, so an import keeps a grant only where the tenant
 import re
 from collections.abc import Iterable, Iterator
 
-from longmemory.core import fields, sql
+from longmemory.core.db import sql
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid
-from longmemory.core.imported_ids import CLAIMING, ImportedIds
-from longmemory.core.records import Instant, Record, RecordTypes
-from longmemory.core.serializers import Strict
-from longmemory.core.transactions import writing
+from longmemory.core.exports.imported_ids import CLAIMING, ImportedIds
+from longmemory.core.exports.records import Instant, Record, RecordTypes
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access, Owner
-from longmemory.tenants.owners import ensure_owner, owner_subject
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from stores.models import STORE_ID, TASK_ID, Mount, Store, Task
 from stores.mounts import ROOT
 from stores.serializers import Title
@@ -84,7 +85,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
     """Add the tasks that the owner lacks, and count them. Attachments of their own stay."""
     added = 0
     for some in sql.chunks(map(TYPES.read, records), BATCH):
-        with writing(owner_subject(actor.tenant_id, owner.name)), writing(CLAIMING):
+        with writing(owner_lock_key(actor.tenant_id, owner.name)), writing(CLAIMING):
             owner = ensure_owner(actor=actor, name=owner.name)
             for kind, given in some:
                 if kind == "task":

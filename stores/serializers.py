@@ -4,9 +4,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
-from longmemory.core import fields
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import Strict
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.models import Access
 from longmemory.tenants.serializers import OwnerRequest
 from stores.models import MAX_LABELS, STORE_ID, Task

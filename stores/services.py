@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from longmemory.core import clock
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
-from longmemory.core.transactions import writing
-from longmemory.index import services as index
-from longmemory.index.erasure import condemn, purge
 from longmemory.index.models import Scope
+from longmemory.search import services as index
+from longmemory.search.erasure import mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
 from stores.models import MAX_LABELS, Store
@@ -32,7 +32,7 @@ def create_store(
 
 
 def ensure_own_store(*, actor: Actor, owner_name: str) -> Store:
-    """An owner's own store, made at the first write. Call inside `writing(owner_subject(...))`."""
+    """An owner's own store, made at the first write. Call inside `writing(owner_lock_key(...))`."""
     return find_own_store(actor.tenant_id, owner_name) or new_store(
         actor, name=owner_name, owner=ensure_owner(actor=actor, name=owner_name)
     )
@@ -99,14 +99,16 @@ def delete_store(*, actor: Actor, store: Store) -> None:
     with locked(store) as store:
         store.attachments.all().delete()
         store.mounts.all().delete()
-        erased = condemn(Store.objects.filter(pk=store.pk), Scope.objects.filter(pk=store.scope_id))
+        erased = mark_for_deletion(
+            Store.objects.filter(pk=store.pk), Scope.objects.filter(pk=store.scope_id)
+        )
     purge(erased)
 
 
 @contextmanager
 def locked(store: Store) -> Iterator[Store]:
     """The store as it is under its lock: another write may have come first."""
-    with writing(store.subject):
+    with writing(store.lock_key):
         if not (fresh := Store.objects.filter(pk=store.pk, tenant=store.tenant_id).first()):
             raise NotFound(STORE_NOT_FOUND)
         yield fresh

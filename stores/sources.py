@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from longmemory.core import sql
+from longmemory.core.db import sql
 from longmemory.core.errors import NotFound
 from stores.mounts import ROOT
 from stores.tasks import TASK_NOT_FOUND

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid, NotFound, Refused
-from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access, Owner
-from longmemory.tenants.owners import ensure_owner, owner_subject
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from stores.models import Attachment, Mount, Store, Task
 from stores.mounts import ROOT, folder_names
 from stores.services import STORE_NOT_FOUND
@@ -27,7 +27,7 @@ class Resource(NamedTuple):
 
 def create_task(*, actor: Actor, owner_name: str, resources: Sequence[Resource] = ()) -> Task:
     """A task with the stores named or, if none is, with those attached to its owner."""
-    with writing(owner_subject(actor.tenant_id, owner_name)):
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
         owner = ensure_owner(actor=actor, name=owner_name)
         task = Task.objects.create(owner=owner)
         resources = resources or attached(actor.tenant_id, owner_name)
@@ -60,7 +60,7 @@ def is_free(task: Task, name: str) -> bool:
 
 def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource]) -> None:
     """Replace the stores attached to an owner. Tasks already made keep what they have."""
-    with writing(owner_subject(actor.tenant_id, owner_name)), holding(actor, resources) as stores:
+    with writing(owner_lock_key(actor.tenant_id, owner_name)), holding(actor, resources) as stores:
         attachments_of(actor.tenant_id, owner_name).delete()
         if resources:
             owner = ensure_owner(actor=actor, name=owner_name)
@@ -88,7 +88,7 @@ def holding(actor: Actor, resources: Sequence[Resource]) -> Iterator[list[Store]
     if len(set(ids)) < len(ids):
         raise Invalid("resources: Names a store twice.")
     named = Store.objects.filter(tenant_id=actor.tenant_id, public_id__in=ids)
-    with writing(*(store.subject for store in named)):
+    with writing(*(store.lock_key for store in named)):
         found = {store.public_id: store for store in named.all()}
         yield [giveable(found.get(id_), f"resources[{n}]") for n, id_ in enumerate(ids)]
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from longmemory.core.api import Router
+from longmemory.core.http.api import Router
 from stores.views import AttachmentsView, PasswordViewSet, StoreViewSet, TaskViewSet
 
 store_routes = [

@@ -5,8 +5,8 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from longmemory.core.bodies import MB
-from longmemory.core.serializers import Strict, validated
+from longmemory.core.http.bodies import MB
+from longmemory.core.http.serializers import Strict, validated
 from longmemory.tenants.api import TenantView, TenantViewSet
 from longmemory.tenants.serializers import OwnerRequest
 from stores import passwords, serializers, services, tasks

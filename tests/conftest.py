@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from longmemory.index import erasure
+from longmemory.search import erasure
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import local_tenant_id

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from documents.readers import limits
 from documents.readers.base import Block, UnreadableError, one_line
-from longmemory.index.passages import split
+from longmemory.search.text.passages import split
 
 # A log's colour codes, control characters, soft hyphens, byte order marks and lone surrogates.
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\ufeff\ud800-\udfff]")

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Left
 
 from longmemory.console.access import actor_id
 from longmemory.console.models import Tally
-from longmemory.core.transactions import writing
+from longmemory.core.db.transactions import writing
 from longmemory.tenants.actors import LOCAL_KEY_ID, OPERATOR_ID
 from longmemory.tenants.models import ApiKey, Tenant
 from memories.models import Operation, Version

@@ -7,14 +7,14 @@ from typing import Any
 
 from documents.readers.formats import File
 from documents.services import upload_documents
-from longmemory.assistant.save import save
-from longmemory.assistant.serializers.memories import SaveRequest
 from longmemory.core import clock
 from longmemory.core.errors import Conflict
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from memories.services import Draft, change_note, create_notes
+from memories.api.save import save
+from memories.api.serializers.memories import SaveRequest
+from memories.notes.services import Draft, change_note, create_notes
 from stores.services import create_store
 from stores.tasks import Resource, attach_stores
 

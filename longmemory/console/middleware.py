@@ -4,8 +4,8 @@ from django.http.response import HttpResponseBase
 from documents.readers.limits import FILE_BYTES, MB
 from longmemory.console.access import local_operator
 from longmemory.core.errors import TooLarge
-from longmemory.core.middleware import Handler
-from longmemory.core.responses import error_response
+from longmemory.core.http.middleware import Handler
+from longmemory.core.http.responses import error_response
 from longmemory.tenants.modes import is_keyed
 
 # The theme's Alpine.js evaluates its attributes and sets styles. No inline script runs.

@@ -1,6 +1,6 @@
 from django.contrib.sessions.backends import db
 
-from longmemory.core.transactions import writing
+from longmemory.core.db.transactions import writing
 
 
 class SessionStore(db.SessionStore):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.contrib.auth.models import User
 
 from longmemory.console.models import Membership
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Refused
-from longmemory.core.transactions import writing
 from longmemory.tenants.models import Tenant
 
 

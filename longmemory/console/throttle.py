@@ -7,8 +7,8 @@ from django.utils.crypto import salted_hmac
 
 from longmemory.console.models import LoginAttempt
 from longmemory.core import clock
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import RateLimited
-from longmemory.core.transactions import writing
 
 MINUTES = 5
 TRIES_A_NAME, TRIES_AN_ADDRESS = 5, 50

@@ -16,7 +16,7 @@ from rest_framework.request import Request
 
 from longmemory.core.errors import DomainError, Invalid, Unavailable
 from longmemory.core.faults import explain
-from longmemory.core.pagination import KeysetPagination
+from longmemory.core.http.pagination import KeysetPagination
 
 F = TypeVar("F", bound=forms.BaseForm)
 M = TypeVar("M", bound=Model)
@@ -72,7 +72,7 @@ def explaining() -> Iterator[None]:
         raise
 
 
-def blame(form: forms.BaseForm, error: DomainError) -> None:
+def add_form_error(form: forms.BaseForm, error: DomainError) -> None:
     """Show a refusal at the field that it names, if the form has it."""
     named = NAMES_A_FIELD.fullmatch(error.message)
     if named and named[1] in form.fields:
@@ -100,7 +100,7 @@ def dialog(
             with explaining():
                 result = perform(form.cleaned_data)
         except DomainError as error:
-            blame(form, error)
+            add_form_error(form, error)
         else:
             if done:
                 messages.success(request, done)

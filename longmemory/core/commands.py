@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from longmemory.core.db.schema import migrate
 from longmemory.core.errors import DomainError
-from longmemory.core.schema import migrate
 
 
 class DataCommand(BaseCommand):

@@ -8,9 +8,10 @@ class DomainError(Exception):
     code = "internal_error"
     type = "api_error"  # The store routes' name for the kind of error.
 
-    def __init__(self, message: str, **extra: Any) -> None:
+    def __init__(self, message: str, *, field: str = "", **extra: Any) -> None:
         super().__init__(message)
         self.message = message
+        self.field = field  # The input at fault, for a form to mark. Empty if no one input is.
         self.extra = extra
         self.headers: dict[str, str] = {}
 

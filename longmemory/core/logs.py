@@ -16,7 +16,7 @@ caller = ContextVar("caller", default="-")  # The id of the request's key, never
 QUOTES_A_REQUEST = re.compile(r"(Invalid request|Error handling request).*", re.DOTALL)
 
 
-class Discreet(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     """Libraries and exceptions quote what they were given, so their messages are left out."""
 
     def format(self, record: logging.LogRecord) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from longmemory.core import fields
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import Strict
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.models import Access
 
 

@@ -11,10 +11,10 @@ from rest_framework.request import Request
 from rest_framework.viewsets import GenericViewSet
 
 from longmemory.core import logs
-from longmemory.core.api import ApiView
 from longmemory.core.errors import NotFound, Unauthenticated
+from longmemory.core.http.api import ApiView
+from longmemory.core.http.serializers import validated
 from longmemory.core.ids import IdKind
-from longmemory.core.serializers import validated
 from longmemory.tenants.actors import LOCAL_KEY_ID, Actor
 from longmemory.tenants.keys import digest, holder_of
 from longmemory.tenants.modes import is_keyed, local_tenant_id

@@ -4,8 +4,8 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from longmemory.core import sql
-from longmemory.core.transactions import writing
+from longmemory.core.db import sql
+from longmemory.core.db.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access, ApiKey, Tenant
 
@@ -19,7 +19,7 @@ def create_key(
     *, tenant: Tenant, name: str = "", access: str = Access.READ_WRITE
 ) -> tuple[ApiKey, str]:
     secret = f"lm_{secrets.token_urlsafe(32)}"
-    with writing(tenant.subject):
+    with writing(tenant.lock_key):
         return tenant.keys.create(name=name, access=access, digest=digest(secret)), secret
 
 

@@ -31,7 +31,7 @@ class Tenant(models.Model):
         return self.name
 
     @property
-    def subject(self) -> str:
+    def lock_key(self) -> str:
         """What a write to the tenant or its keys passes to `writing`."""
         return f"tenant:{self.pk}"
 

@@ -5,7 +5,7 @@ from functools import cache
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from longmemory.core.transactions import writing
+from longmemory.core.db.transactions import writing
 from longmemory.tenants.models import KeyedMode, Tenant
 
 DEFAULT_TENANT = "default"

@@ -1,6 +1,6 @@
 import re
 
-from longmemory.core import sql
+from longmemory.core.db import sql
 from longmemory.core.errors import Invalid
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
@@ -17,7 +17,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def owner_subject(tenant_id: int, name: str) -> str:
+def owner_lock_key(tenant_id: int, name: str) -> str:
     """What a write to an owner's data passes to `writing`."""
     return f"owner:{tenant_id}:{name}"
 
@@ -30,5 +30,5 @@ def find_owner_id(tenant_id: int, name: str) -> int | None:
 
 
 def ensure_owner(*, actor: Actor, name: str) -> Owner:
-    """The owner of that name, made if new. Call inside `writing(owner_subject(...))`."""
+    """The owner of that name, made if new. Call inside `writing(owner_lock_key(...))`."""
     return Owner.objects.get_or_create(tenant_id=actor.tenant_id, name=check_name(name))[0]

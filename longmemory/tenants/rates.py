@@ -12,7 +12,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 
-from longmemory.core import sql
+from longmemory.core.db import sql
 from longmemory.core.errors import RateLimited
 
 BURST_SECONDS = 2

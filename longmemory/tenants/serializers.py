@@ -3,8 +3,8 @@ from typing import Any
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 
-from longmemory.core import fields
-from longmemory.core.serializers import Strict
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.owners import check_name
 
 

@@ -2,12 +2,12 @@
 
 from typing import TypedDict, Unpack
 
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, NotFound
-from longmemory.core.transactions import writing
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
 
-NAMES = "tenant names"  # The subject of a write that takes a name.
+NAMES = "tenant names"  # The lock key of a write that takes a name.
 
 
 class Terms(TypedDict, total=False):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from longmemory.core.db.transactions import reading
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
-from longmemory.core.serializers import validated
-from longmemory.core.transactions import reading
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
-from memories.folders import delete_path, move_path, transfer_path
 from memories.models import Note
-from memories.services import Draft, change_note, create_notes, redraft
+from memories.notes.folders import delete_path, move_path, transfer_path
+from memories.notes.services import Draft, change_note, create_notes, redraft
 from memories.tool import text
 from memories.tool.errors import ToolError
 from memories.tool.files import Files

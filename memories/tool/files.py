@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid, Refused
-from longmemory.core.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access
-from longmemory.tenants.owners import owner_subject
-from memories import paths
-from memories.errors import PathConflict
-from memories.folders import notes_at
-from memories.listing import sizes_below
+from longmemory.tenants.owners import owner_lock_key
 from memories.models import Note
+from memories.notes import paths
+from memories.notes.errors import PathConflict
+from memories.notes.folders import notes_at
+from memories.notes.listing import sizes_below
 from stores.models import Mount, Store
 from stores.mounts import ROOT
 from stores.services import ensure_own_store, find_own_store
@@ -75,9 +75,9 @@ class Files:
         located = [self.locate(path) for path in given]
         for mount, path in located:
             check_changeable(mount, path)
-        with writing(owner_subject(self.actor.tenant_id, self.owner_name)):
+        with writing(owner_lock_key(self.actor.tenant_id, self.owner_name)):
             places = [Place(m.store if m else self.own_store(), path) for m, path in located]
-            with writing(*(place.store.subject for place in places)), naming(located[-1][0]):
+            with writing(*(place.store.lock_key for place in places)), naming(located[-1][0]):
                 yield places
 
     def own_store(self) -> Store:

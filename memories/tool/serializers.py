@@ -2,8 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from longmemory.core import fields
-from longmemory.core.serializers import Strict
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.serializers import OwnerRequest
 from stores.models import TASK_ID
 

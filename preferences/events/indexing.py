@@ -1,7 +1,7 @@
 """An owner's events in the search index."""
 
-from longmemory.core import sql
-from longmemory.index import services as index
+from longmemory.core.db import sql
+from longmemory.search import services as index
 from longmemory.tenants.models import Owner
 from preferences.events.models import Event, EventLog
 

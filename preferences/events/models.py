@@ -4,7 +4,7 @@ from longmemory.core import columns
 from longmemory.core.ids import IdKind
 from longmemory.index.models import Scope
 from longmemory.tenants.models import Owner
-from preferences.contexts import TIMES_OF_DAY
+from preferences.assertions.contexts import TIMES_OF_DAY
 from preferences.models import Person, one_of, owned_id
 
 EVENT_ID = IdKind("e", "event")

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
-from longmemory.core import fields, sql
-from longmemory.core.records import Instant, Record, RecordTypes, oldest_first
-from longmemory.core.serializers import Strict
-from longmemory.core.transactions import writing
+from longmemory.core.db import sql
+from longmemory.core.db.transactions import writing
+from longmemory.core.exports.records import Instant, Record, RecordTypes, oldest_first
+from longmemory.core.http import fields
+from longmemory.core.http.serializers import Strict
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import ensure_owner, owner_subject
-from preferences.contexts import TIMES_OF_DAY
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from preferences.assertions.contexts import TIMES_OF_DAY
 from preferences.events.models import EVENT_ID, Event
 from preferences.events.serializers import LONGEST_TEXT, MAX_PERSONS
 from preferences.events.services import Draft, logged_before, store
 from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import Person
-from preferences.people import People
+from preferences.people.directory import People
 from preferences.portability import PersonMention
 
 EVENTS_A_WRITE = 200
@@ -54,7 +55,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
         given = [event for _, event in map(TYPES.read, some)]
         mentions = {event["public_id"]: event.pop("persons") for event in given}
         drafts = [Draft(Event(**event), references=()) for event in given]
-        with writing(owner_subject(actor.tenant_id, owner.name)):
+        with writing(owner_lock_key(actor.tenant_id, owner.name)):
             people = People(ensure_owner(actor=actor, name=owner.name))
             new = list(unseen(people.owner, drafts))
             for draft in new:

@@ -7,9 +7,10 @@ from typing import Any
 import orjson
 from django.db.models import QuerySet
 
-from longmemory.core import clock, sql
-from longmemory.index.search import Query, match
-from preferences import habits
+from longmemory.core import clock
+from longmemory.core.db import sql
+from longmemory.search.selectors import Query, match
+from preferences.assertions import habits
 from preferences.events.indexing import find_scope_id
 from preferences.events.models import Event
 from preferences.models import Assertion

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from longmemory.core import fields
+from longmemory.core.http import fields
 from longmemory.tenants.serializers import OwnerRequest
 from preferences.fields import Domain, Label, Sparse
 from preferences.serializers import WHO, ZONE, PersonBrief, Unresolved

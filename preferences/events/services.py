@@ -7,20 +7,20 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from longmemory.core import clock
+from longmemory.core.db.scrubbing import request_scrub
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid, NotFound
-from longmemory.core.scrubbing import request_scrub
-from longmemory.core.transactions import writing
-from longmemory.index import services as index
+from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import owner_subject
-from preferences import contexts, habits
+from longmemory.tenants.owners import owner_lock_key
+from preferences.assertions import contexts, habits
 from preferences.events import indexing
 from preferences.events.models import Event, Part
 from preferences.events.payloads import shows_a_liking, signals
 from preferences.models import Observation, Person
-from preferences.names import SELF
-from preferences.people import Ambiguous, People
+from preferences.people.directory import Ambiguous, People
+from preferences.people.names import SELF
 from preferences.words import digest
 
 MAX_SIGNALS = 10_000  # In one call, each counted once for every person in its event.
@@ -134,7 +134,7 @@ def observations(draft: Draft) -> Iterator[Observation]:
 
 def delete_event(*, actor: Actor, event: Event) -> None:
     """Delete an event, and take back what it supported."""
-    with writing(owner_subject(actor.tenant_id, event.owner.name)):
+    with writing(owner_lock_key(actor.tenant_id, event.owner.name)):
         deleted, _ = Event.objects.filter(pk=event.pk, owner__tenant=actor.tenant_id).delete()
         if not deleted:
             raise NotFound("No such event.")

@@ -5,13 +5,14 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from longmemory.core import clock, fields
+from longmemory.core import clock
+from longmemory.core.db.transactions import reading, writing
 from longmemory.core.errors import Conflict, NotFound
-from longmemory.core.filters import FieldFilter, PeriodFilters
-from longmemory.core.transactions import reading, writing
-from longmemory.index.search import Query
+from longmemory.core.http import fields
+from longmemory.core.http.filters import FieldFilter, PeriodFilters
+from longmemory.search.selectors import Query
 from longmemory.tenants.api import TenantView
-from longmemory.tenants.owners import ensure_owner, find_owner_id, owner_subject
+from longmemory.tenants.owners import ensure_owner, find_owner_id, owner_lock_key
 from longmemory.tenants.serializers import OWNER_IN_QUERY
 from preferences.events import serializers, services
 from preferences.events.models import Event
@@ -43,7 +44,7 @@ class Events(OwnerList):
         """Log up to 500 events. A pattern seen three times in 90 days becomes a preference."""
         body = self.body(serializers.EventsRequest)
         drafts = services.prepare_events(body["events"], body.get("timezone"))
-        with writing(owner_subject(self.actor.tenant_id, body["user_id"])):
+        with writing(owner_lock_key(self.actor.tenant_id, body["user_id"])):
             owner = ensure_owner(actor=self.actor, name=body["user_id"])
             logged = services.log_events(actor=self.actor, owner=owner, drafts=drafts)
         return Response({"events": logged})

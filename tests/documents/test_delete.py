@@ -1,5 +1,5 @@
-from longmemory.assistant.erase import erase_owner
 from longmemory.tenants.actors import operator
+from memories.api.erase import erase_owner
 from tests.documents.calls import chapters, found, upload
 from tests.documents.tables import nothing_is_stored
 

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from documents.portability import export_records, import_records
-from longmemory.assistant.erase import erase_owner
 from longmemory.core.errors import Invalid
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Owner
+from memories.api.erase import erase_owner
 from tests.documents.calls import chapters, found, upload
 
 

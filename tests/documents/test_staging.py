@@ -4,10 +4,10 @@ import pytest
 
 from documents import removal, staging
 from documents.models import Document, Passage
-from longmemory.assistant.erase import erase_owner
 from longmemory.core import clock
 from longmemory.core.errors import Unavailable
 from longmemory.tenants.actors import operator
+from memories.api.erase import erase_owner
 from tests.documents.calls import chapters, found, upload
 from tests.documents.tables import nothing_is_stored
 

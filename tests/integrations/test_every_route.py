@@ -10,7 +10,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from jsonschema import Draft202012Validator
 
-from longmemory.openapi.document import api_description
+from longmemory.core.openapi.document import api_description
 from longmemory.tenants.keys import create_key
 from tests.clients import Api
 from tests.settings import ADMIN_KEY

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from longmemory.assistant import extract
+from memories.api import extract
 from tests.mock_model import message, mock_model
 
 OPS = [

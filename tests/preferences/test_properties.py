@@ -4,8 +4,8 @@ from itertools import count
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from longmemory.assistant.piggyback import KIT, OPS_TOOL
 from longmemory.core import clock
+from memories.api.piggyback import KIT, OPS_TOOL
 from tests.preferences.conftest import START, User
 
 serial = count()

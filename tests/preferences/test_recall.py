@@ -4,7 +4,7 @@ import pytest
 
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Owner
-from preferences.recall import recall
+from preferences.recall.reading import recall
 from tests.clients import Api
 
 

@@ -9,7 +9,7 @@ from itertools import count
 import psycopg
 import pytest
 
-from longmemory.tenants.owners import owner_subject
+from longmemory.tenants.owners import owner_lock_key
 
 pytestmark = pytest.mark.postgres
 
@@ -96,7 +96,7 @@ def test_a_write_that_holds_one_owner_delays_no_other(cluster):
     tenant, (one, other) = cluster.tenant("parallel")
     with ThreadPoolExecutor() as pool, psycopg.connect(cluster.postgres.url) as database:
         find = "SELECT id FROM tenants_tenant WHERE public_id = %s"
-        subject = owner_subject(database.execute(find, [tenant["id"]]).fetchone()[0], "ann")
+        subject = owner_lock_key(database.execute(find, [tenant["id"]]).fetchone()[0], "ann")
         database.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [subject])
         held = pool.submit(one.save, "Waits")
         eventually(lambda: database.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)

@@ -3,7 +3,7 @@
 import pytest
 from django.db import connection
 
-from longmemory.index import services as index
+from longmemory.search import services as index
 
 FILE = "/memories/a.md"
 

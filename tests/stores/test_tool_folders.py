@@ -48,7 +48,7 @@ def test_rename_never_overwrites_or_swallows(tool):
 
 
 def test_a_rename_that_fails_half_way_moves_nothing(tool, monkeypatch):
-    monkeypatch.setattr("memories.folders.BATCH", 1)
+    monkeypatch.setattr("memories.notes.folders.BATCH", 1)
     own = write(tool, "a/1", "a/" + "z" * 1000)
     assert "1,024" in tool.fails("rename", old_path="/memories/a", new_path="/memories/" + "b" * 50)
     assert (own.paths(depth=1), len(own.versions())) == (["/a/"], 2)

@@ -7,7 +7,7 @@ import pytest
 from longmemory.tenants.actors import OPERATOR_ID, Actor, operator
 from longmemory.tenants.keys import create_key
 from memories.models import Note
-from memories.services import change_note
+from memories.notes.services import change_note
 from tests.clients import Api
 from tests.stores.helpers import ANTHROPIC, Shelf, Tool, at, invalid, new_task, sha256, unknown
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longmemory.core import json_stream
-from longmemory.core.json_stream import JsonStream
+from longmemory.core.exports import json_stream
+from longmemory.core.exports.json_stream import JsonStream
 from tests.tenants.world import SECRET, answers, every_row, fill_tenant, fill_user
 
 EXPORT, IMPORT = "/v1/users/ann/export", "/v1/users/ann/import"

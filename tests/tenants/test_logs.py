@@ -1,14 +1,14 @@
 import logging
 
-from longmemory.core.logs import Discreet
+from longmemory.core.logs import RedactingFormatter
 
 
 def test_a_failure_is_logged_with_its_place_and_without_its_message(api, monkeypatch, caplog):
     def fail(*, actor, request):
         raise KeyError(request["query"])
 
-    monkeypatch.setattr("longmemory.assistant.views.search.search", fail)
-    caplog.handler.setFormatter(Discreet())
+    monkeypatch.setattr("memories.api.views.search.search", fail)
+    caplog.handler.setFormatter(RedactingFormatter())
     answer = api.post("/v1/search", {"query": "warfarin"})
     assert answer.status == 500
     assert f"ERROR {answer.headers['request-id']} A request failed" in caplog.text
@@ -17,7 +17,7 @@ def test_a_failure_is_logged_with_its_place_and_without_its_message(api, monkeyp
 
 
 def test_a_library_s_message_is_left_out(caplog):
-    caplog.handler.setFormatter(Discreet())
+    caplog.handler.setFormatter(RedactingFormatter())
     logging.getLogger("pypdf").warning("Bad object %s", "warfarin")
     assert "pypdf reports a problem at test_logs.py" in caplog.text
     assert "warfarin" not in caplog.text
@@ -25,4 +25,4 @@ def test_a_library_s_message_is_left_out(caplog):
 
 def test_gunicorn_s_messages_lose_the_request_that_they_quote():
     record = logging.makeLogRecord({"name": "gunicorn.error", "msg": "Error handling request /ann"})
-    assert Discreet().format(record).endswith("Error handling request")
+    assert RedactingFormatter().format(record).endswith("Error handling request")

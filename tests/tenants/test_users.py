@@ -4,7 +4,7 @@ import pytest
 
 from longmemory.index.models import Scope
 from longmemory.index.postings import postings
-from longmemory.index.storage import states
+from longmemory.search.storage.tables import states
 from tests.tenants.world import SECRET, answers, every_row, fill_user
 
 

@@ -15,10 +15,10 @@ from longmemory.console.pages.browser import render_in
 from longmemory.console.pages.stores import crumbs, get_store
 from longmemory.console.pages.users import get_owner, render_tab
 from longmemory.console.views import bind, dialog, paged, url, way_back
-from longmemory.core.serializers import validated
-from longmemory.core.transactions import writing
+from longmemory.core.db.transactions import writing
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Access
-from longmemory.tenants.owners import owner_subject
+from longmemory.tenants.owners import owner_lock_key
 from longmemory.tenants.serializers import OwnerRequest
 from stores.models import Store
 from stores.serializers import StoreResource
@@ -49,7 +49,7 @@ def of_user(request: HttpRequest, pk: int) -> HttpResponse:
 
 def replace(request: HttpRequest, store: Store, name: str, grants: Sequence[Resource]) -> None:
     """Change what a worker has of this store, and leave its other stores as they are."""
-    with writing(owner_subject(store.tenant_id, name)):
+    with writing(owner_lock_key(store.tenant_id, name)):
         others = [
             r for r in attached(store.tenant_id, name) if r.memory_store_id != store.public_id
         ]

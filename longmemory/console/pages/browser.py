@@ -10,9 +10,9 @@ from longmemory.console import activity
 from longmemory.console.pages.stores import crumbs, get_store
 from longmemory.console.views import Page, render, url
 from longmemory.core.errors import Invalid
-from memories import paths
-from memories.listing import Folder, list_folder
 from memories.models import Note
+from memories.notes import paths
+from memories.notes.listing import Folder, list_folder
 from stores.models import Store
 
 IN_A_BRANCH, ON_A_PAGE = 12, 25

@@ -14,9 +14,9 @@ from longmemory.console.views import bind, confirm, dialog, url, way_back
 from longmemory.core import clock
 from longmemory.core.errors import Conflict, NotFound
 from longmemory.tenants.actors import Actor
-from memories.errors import PreconditionFailed
 from memories.models import Note
-from memories.services import Draft, change_note, create_notes, delete_note
+from memories.notes.errors import PreconditionFailed
+from memories.notes.services import Draft, change_note, create_notes, delete_note
 from stores.models import Store
 
 TIMES = ("occurred_at", "expires_at")

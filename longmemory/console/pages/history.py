@@ -11,9 +11,9 @@ from longmemory.console.pages.stores import crumbs, get_store
 from longmemory.console.pages.users import get_owner, render_tab
 from longmemory.console.views import Page, confirm, paged, render, url
 from longmemory.core.errors import NotFound
-from memories.history import restore_version
 from memories.models import Version
-from memories.redaction import redact_version
+from memories.notes.history import restore_version
+from memories.notes.redaction import redact_version
 
 NEWEST_FIRST = ("-created_at", "-id")
 

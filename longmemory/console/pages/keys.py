@@ -10,7 +10,7 @@ from longmemory.console.access import require_keyed_mode, visible
 from longmemory.console.forms import InTenant, as_request, choices
 from longmemory.console.lists import ConsoleList, removal
 from longmemory.console.views import Link, bind, confirm_each, dialog, render, url
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.admin_serializers import KeyRequest
 from longmemory.tenants.keys import create_key, revoke_key
 from longmemory.tenants.models import Access, ApiKey, Tenant

@@ -8,21 +8,21 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from longmemory.assistant.save import save
-from longmemory.assistant.search import search
-from longmemory.assistant.serializers.memories import SaveRequest
-from longmemory.assistant.serializers.search import SearchRequest
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import DateInput, InTenant, Prose, TimeInput, as_request
 from longmemory.console.pages.users import USERS, crumbs, get_owner, render_tab
 from longmemory.console.views import bind, confirm, counted, dialog, paged, url, way_back
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
+from memories.api.save import save
+from memories.api.search import search
+from memories.api.serializers.memories import SaveRequest
+from memories.api.serializers.search import SearchRequest
 from memories.models import Note
-from memories.redaction import forget_memory
-from memories.services import change_note
+from memories.notes.redaction import forget_memory
+from memories.notes.services import change_note
 from stores.models import Store
 
 

@@ -9,7 +9,7 @@ from longmemory.console.access import acting, visible
 from longmemory.console.forms import InTenant, as_request
 from longmemory.console.lists import ConsoleList, removal
 from longmemory.console.views import Link, bind, confirm, dialog, url
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from stores.models import SavedPassword
 from stores.passwords import delete_password, save_password
 from stores.serializers import NewPassword

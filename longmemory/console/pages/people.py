@@ -14,15 +14,16 @@ from longmemory.console.forms import DateInput, as_request, choices
 from longmemory.console.pages.users import crumbs, get_owner, render_tab
 from longmemory.console.views import bind, confirm, counted, dialog, paged, url
 from longmemory.core import clock
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict
-from longmemory.core.serializers import validated
-from longmemory.core.transactions import writing
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import owner_subject
-from preferences import contexts, terms
-from preferences.history import Standing
+from longmemory.tenants.owners import owner_lock_key
+from preferences import terms
+from preferences.assertions import contexts
+from preferences.assertions.history import PreferenceStatus
 from preferences.models import Assertion, Observation
-from preferences.names import SELF
+from preferences.people.names import SELF
 from preferences.serializers import Op
 from preferences.services import apply_ops
 from preferences.words import digest
@@ -52,20 +53,20 @@ class CorrectionForm(PreferenceForm):
 
 def people(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    standing = Standing(owner.pk, clock.now())
-    current = standing.stored.live(standing.at).exclude(pk__in=standing.dormant)
+    statuses = PreferenceStatus(owner.pk, clock.now())
+    current = statuses.stored.live(statuses.at).exclude(pk__in=statuses.dormant)
     claims = list(current.order_by("key", "id"))
     past = paged(
-        request, standing.stored.exclude(pk__in=current).select_related("person").order_by("-id")
+        request, statuses.stored.exclude(pk__in=current).select_related("person").order_by("-id")
     )
-    describe([*claims, *past.rows], standing)
+    describe([*claims, *past.rows], statuses)
     add_evidence(owner, [claim for claim in claims if claim.is_habit])
     return render_tab(request, owner, "people", cards=by_person(owner, claims), page=past)
 
 
-def describe(claims: list[Any], standing: Standing) -> None:
+def describe(claims: list[Any], statuses: PreferenceStatus) -> None:
     for claim in claims:
-        claim.status = standing.status(claim)
+        claim.status = statuses.status(claim)
         claim.applies = contexts.in_words(claim.context) if claim.context else ""
 
 
@@ -101,7 +102,7 @@ def add_evidence(owner: Owner, habits: list[Any]) -> None:
 
 def apply(request: HttpRequest, owner: Owner, *ops: dict[str, Any]) -> None:
     actor, valid = acting(request, owner.tenant_id), [validated(Op, op) for op in ops]
-    with writing(owner_subject(owner.tenant_id, owner.name)):
+    with writing(owner_lock_key(owner.tenant_id, owner.name)):
         results = apply_ops(actor=actor, owner_name=owner.name, ops=valid)
         if any(result["action"] == "not_found" for result in results):
             raise Conflict("It has ended or been removed since you opened this page.")

@@ -6,14 +6,14 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_GET
 
-from longmemory.assistant.search import search
-from longmemory.assistant.serializers.search import SearchRequest
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import InTenant, TimeInput, as_request, choices
-from longmemory.console.views import blame, render
+from longmemory.console.views import add_form_error, render
 from longmemory.core.errors import DomainError
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
+from memories.api.search import search
+from memories.api.serializers.search import SearchRequest
 from stores.models import Store
 
 SUGGESTIONS = 10
@@ -91,7 +91,7 @@ def playground(request: HttpRequest) -> HttpResponse:
         try:
             answer = run(request, form.cleaned_data)
         except DomainError as error:
-            blame(form, error)
+            add_form_error(form, error)
     return render(request, "playground", title="Playground", form=form, **answer)
 
 

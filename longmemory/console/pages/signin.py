@@ -13,8 +13,8 @@ from longmemory.console import staff, throttle
 from longmemory.console.access import require_keyed_mode, signed_in
 from longmemory.console.sessions import SessionStore
 from longmemory.console.views import bind, dialog, url
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import RateLimited
-from longmemory.core.transactions import writing
 
 
 class SignInForm(AdminAuthenticationForm):

@@ -14,7 +14,7 @@ from longmemory.console.lists import ConsoleList, TenantFilter, link
 from longmemory.console.pages.users import USERS
 from longmemory.console.templatetags.console import chip, thousands
 from longmemory.console.views import Link, bind, confirm_each, counted, dialog, url
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from stores import services
 from stores.models import Store
 from stores.serializers import NewStore, StoreChange

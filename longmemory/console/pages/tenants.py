@@ -5,18 +5,18 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from longmemory.assistant.erase import erase_tenant
 from longmemory.console.access import is_superuser, require_superuser, visible
 from longmemory.console.lists import ConsoleList, link
 from longmemory.console.pages.dashboard import count_everything
 from longmemory.console.pages.keys import show_once
 from longmemory.console.views import Link, bind, confirm, counted, dialog, url
 from longmemory.core.errors import Invalid
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.admin_serializers import TenantChange, TenantRequest
 from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import is_keyed
 from longmemory.tenants.services import change_tenant, create_tenant_with_key
+from memories.api.erase import erase_tenant
 
 TENANTS = Link("Tenants", "/admin/tenants/")
 

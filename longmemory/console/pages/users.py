@@ -8,14 +8,14 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from documents.models import Document
-from longmemory.assistant.erase import erase_owner
-from longmemory.assistant.portability import export_owner
-from longmemory.assistant.stats import owner_counts
 from longmemory.console.access import acting, visible
 from longmemory.console.lists import ConsoleList, count_of, link
 from longmemory.console.templatetags.console import thousands, when
 from longmemory.console.views import Link, confirm_each, counted, render, url
 from longmemory.tenants.models import Owner
+from memories.api.erase import erase_owner
+from memories.api.portability import export_owner
+from memories.api.stats import owner_counts
 from memories.models import Version
 from preferences.events.models import Event
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from longmemory.core import sql
+from longmemory.core.db import sql
 
 
 def create() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import orjson
 
-from longmemory.core import sql
+from longmemory.core.db import sql
 
 
 def create() -> None:

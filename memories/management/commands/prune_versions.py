@@ -5,7 +5,7 @@ from tqdm import tqdm
 
 from longmemory.core import clock
 from longmemory.core.commands import DataCommand
-from memories.history import prune_versions
+from memories.notes.history import prune_versions
 
 
 class Command(DataCommand):

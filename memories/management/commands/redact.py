@@ -7,7 +7,7 @@ from longmemory.core.commands import DataCommand
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Tenant
 from memories.models import Version
-from memories.redaction import redact_containing
+from memories.notes.redaction import redact_containing
 
 
 class Command(DataCommand):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from longmemory.core.commands import DataCommand
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.admin_serializers import KeyRequest
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Access

@@ -2,7 +2,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from longmemory.core.commands import DataCommand
-from longmemory.core.serializers import validated
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.admin_serializers import TenantRequest
 from longmemory.tenants.services import Terms, create_tenant_with_key
 

@@ -1,0 +1,42 @@
+"""The write transaction, and a consistent view for reads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
+
+from longmemory.core.db import sql
+from longmemory.core.db.locks import writer_lock
+
+
+@contextmanager
+def writing(*lock_keys: str) -> Iterator[None]:
+    """An atomic write that is the only one to touch its lock_keys, such as an owner or a store.
+
+    SQLite has one writer, whose lock is held through COMMIT so that no checkpoint races it.
+    PostgreSQL locks each lock_key until the outermost transaction ends. Against deadlock, nested
+    calls lock a tenant before an owner, and an owner before a store. Read what a write depends on
+    inside the block, and do slow work before it.
+    """
+    one_writer = connection.vendor == "sqlite"
+    queues = one_writer and not connection.in_atomic_block
+    lock = writer_lock(connection.settings_dict["NAME"]) if queues else nullcontext()
+    with lock, transaction.atomic():
+        if not one_writer:
+            for lock_key in sorted(lock_keys):
+                sql.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [lock_key])
+        yield
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """Reads that all see one state of the database, and hold up no writer."""
+    if connection.in_atomic_block:
+        yield
+        return
+    sqlite = connection.vendor == "sqlite"
+    sql.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    try:
+        yield
+    finally:
+        connection.rollback()

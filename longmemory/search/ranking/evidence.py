@@ -1,0 +1,173 @@
+"""What a query has in common with each entry, worked out once for all the signals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from longmemory.search.arrays import Floats, Ints, Mask, as_shares, best, joined, ranges, unit
+from longmemory.search.ranking.matches import Matches, Source, rarity
+from longmemory.search.storage.corpus import Corpus
+from longmemory.search.text import vectors
+from longmemory.search.text.cues import Cue
+from longmemory.search.text.query import Query
+from longmemory.search.text.vectors import LENGTH, WORD_DIMENSIONS
+
+MAX_KEY_WORDS = 24
+MIN_SIMILARITY = 0.3  # the cosine at which one word starts to stand in for another
+UNSEEN = 0.7  # a word that no entry holds may just be a way of asking
+BEFORE, AFTER = (0.8, 0.6), (0.6, 0.5)  # what a word is worth one and two entries away
+REGULAR_SHARE, REGULAR_LINES = 0.05, 3  # a name leads at least so many of the entries
+CHAT_LINES = 20  # fewer, and "Allergy:" may be a label rather than a speaker
+DAMPEN_SHARE, DAMPEN_FROM = 0.2, 100
+
+
+class Evidence:
+    def __init__(self, query: Query, sources: Sequence[Source], *, dampen: bool = False) -> None:
+        self.query = query
+        self.matches = Matches(query, sources)
+        self.timeline = self.matches.timeline
+        self.entries = self.timeline.entries
+        self.holders = self.matches.stats.holders[: len(query.words)]
+        self.searched = self._undampened() if dampen else np.ones(len(query.words), bool)
+
+    def asks(self, cue: Cue) -> bool:
+        return bool(self.query.cues & cue.value)
+
+    @cached_property
+    def reported(self) -> Mask:
+        """The words that a hit may list as matched."""
+        content = self.query.content_words
+        return self.searched & content if content.any() else self.searched
+
+    def _undampened(self) -> Mask:
+        """All but the words that a good share of the entries hold, unless that leaves none."""
+        entries = self.matches.stats.entries
+        kept = (self.holders <= DAMPEN_SHARE * entries) | (entries < DAMPEN_FROM)
+        return kept if (kept & self.query.content_words).any() else np.ones_like(kept)
+
+    # Who the query is about
+
+    @cached_property
+    def named(self) -> dict[int, Mask]:
+        """The query's words that many entries start with, each with those entries."""
+        enough = max(REGULAR_LINES, REGULAR_SHARE * len(self.timeline))
+        common = np.flatnonzero((self.holders >= enough) & self.query.content_words).tolist()
+        leads = {word: self.entries.lead == self.query.terms.terms[word] for word in common}
+        return {word: led for word, led in leads.items() if np.count_nonzero(led) >= enough}
+
+    @cached_property
+    def word_weights(self) -> Floats:
+        """A speaker's name and "last week" say which lines to read, and are not searched for."""
+        weights: Floats = self.query.weights * self.searched
+        relative = [mention.phrase for mention in self.query.mentions if mention.is_relative]
+        if relative and relative != [self.query.text.strip().lower()]:
+            weights[self.query.words_of(relative)] = 0
+        for word, led in self.named.items():
+            if self.timeline.has(Cue.SPEAKER) @ led >= CHAT_LINES:
+                weights[word] = 0
+        return weights
+
+    # Words
+
+    @cached_property
+    def bm25(self) -> Floats:
+        return self.matches.bm25(self.word_weights)
+
+    @cached_property
+    def _worth(self) -> Floats:
+        """A word that no entry holds counts only if a similar word or its parts can be found."""
+        rarities = self.matches.rarity[: len(self.holders)]
+        has_parts = np.array([bool(each.word.parts) for each in self.query.words], bool)
+        unseen = UNSEEN * (has_parts | (self.query.pieces > 0))
+        return self.word_weights * rarities * np.where(self.holders, 1, unseen).astype(np.float32)
+
+    @cached_property
+    def key_words(self) -> Ints:
+        """The words worth a row in the word-by-entry tables."""
+        words = best(self._worth, MAX_KEY_WORDS)
+        return words[self._worth[words] > 0]
+
+    @cached_property
+    def _key_vectors(self) -> Floats:
+        return vectors.of_words(self.query.pieces[self.key_words])
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each key word's share of the query, by how rare it is here and how much it says."""
+        lengths = np.sqrt(np.vecdot(self._key_vectors, self._key_vectors))
+        lengths[lengths == 0] = lengths.max(initial=1)
+        return as_shares(self._worth[self.key_words] * lengths)
+
+    @cached_property
+    def exact(self) -> Floats:
+        """Word by entry: whether the entry has the word."""
+        return self.matches.presence(self.key_words, np.arange(len(self.timeline))) ** 2
+
+    @cached_property
+    def soft(self) -> Floats:
+        """Word by entry: the word itself, or else the entry's nearest word in meaning."""
+        table = self.exact.copy()
+        for corpus, first_row in zip(self.matches.corpora, self.matches.first_rows, strict=True):
+            words, rows, strengths = self._similar_words(corpus)
+            np.maximum.at(table.ravel(), words * len(self.timeline) + first_row + rows, strengths)
+        return table
+
+    def _similar_words(self, corpus: Corpus) -> tuple[Ints, Ints, Floats]:
+        index, lexicon = corpus.index, corpus.index.lexicon
+        cosines = (lexicon.vectors @ unit(self._key_vectors[:, :WORD_DIMENSIONS]).T).ravel()
+        close = np.flatnonzero(cosines > MIN_SIMILARITY)
+        similar, words = np.divmod(close, max(len(self.key_words), 1))
+        slots = lexicon.slots[similar]
+        sizes = index.sizes[slots]
+        closeness = ((cosines[close] - MIN_SIMILARITY) / (1 - MIN_SIMILARITY)) ** 0.7
+        # A common word is a poor stand-in for a rare one.
+        fit = rarity(sizes, len(corpus)) / self.matches.rarity[self.key_words][words]
+        strengths = closeness * np.minimum(fit, 1)
+        rows = index.rows[ranges(index.starts[slots], sizes)]
+        return words.repeat(sizes), rows, strengths.repeat(sizes)
+
+    @cached_property
+    def coverage(self) -> Floats:
+        return self.shares @ self.soft
+
+    @cached_property
+    def window(self) -> Floats:
+        """Word by entry: the same, counting what the neighbouring entries say."""
+        table = self.soft.copy()
+        for step, discounts in ((self.timeline.previous, BEFORE), (self.timeline.next, AFTER)):
+            moved = self.soft
+            for discount in discounts:
+                moved = step(moved)
+                np.maximum(table, discount * moved, out=table)
+        return table
+
+    @cached_property
+    def window_coverage(self) -> Floats:
+        return self.shares @ self.window
+
+    # Meaning
+
+    @cached_property
+    def meaning(self) -> Floats:
+        """The cosine with the query, whose vector leans towards its key words."""
+        keys = unit(self._worth[self.key_words] @ self._key_vectors)
+        vector = unit(self.query.vector + keys)
+        cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
+        return cosines * self.query.vector_share
+
+    # Entries among themselves
+
+    def shared_rare_words(self, row: int) -> Floats:
+        """How much each entry has of this one's rarer words, apart from the query's."""
+        shared, terms = np.zeros(len(self.timeline), np.float32), self.query.terms.terms
+        for corpus, first in zip(self.matches.corpora, self.matches.first_rows, strict=True):
+            if first <= row < first + len(corpus):
+                shared[first : first + len(corpus)] = corpus.shared_rare_words(row - first, terms)
+        return shared
+
+    def likeness(self, rows: Ints, others: Ints) -> Floats:
+        """The cosine between each row's text and its counterpart's."""
+        table = joined([corpus.meanings.table for corpus in self.matches.corpora])
+        ones, counterparts = (table[each].astype(np.float32) for each in (rows, others))
+        return np.vecdot(ones, counterparts) / LENGTH**2

@@ -1,0 +1,119 @@
+"""A scope's entries as arrays, in the order they happened. A change makes a new corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from longmemory.search.arrays import Floats, Ints, Mask, ranges
+from longmemory.search.storage.inverted import Inverted
+from longmemory.search.storage.meanings import Meanings
+from longmemory.search.storage.timeline import Entries, Timeline
+from longmemory.search.text.analysis import TERM, TRAITS
+from longmemory.search.text.vectors import DIMENSIONS
+from longmemory.search.text.words import FORM_BITS
+
+RARE = 3  # a word is rare if no more entries hold it
+LINKING = 15  # and it still links them if no more do
+BYTES_AN_ENTRY = DIMENSIONS + 200  # its vector, its facts and what the timeline derives
+BYTES_A_POSTING = 6
+BYTES_A_FORM = 48
+BYTES_OF_OBJECTS = 10_000
+
+
+class Row(NamedTuple):
+    """An entry as the database holds it."""
+
+    id: int
+    ref: int
+    occurred_at: float
+    expires_at: float | None
+    traits: bytes
+    terms: bytes
+    vector: bytes
+
+
+@dataclass(frozen=True)
+class Corpus:
+    entries: Entries
+    meanings: Meanings
+    index: Inverted
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple]) -> "Corpus":
+        """From rows shaped like `Row`, in any order."""
+        return cls._unordered(rows)._in_time_order()
+
+    @classmethod
+    def _unordered(cls, rows: Sequence[tuple], first_row: int = 0) -> "Corpus":
+        columns = list(zip(*rows, strict=True)) or [()] * len(Row._fields)
+        ids, refs, times, expiries, traits, terms, vectors = columns
+        records = np.frombuffer(b"".join(traits), TRAITS)
+        entries = Entries(
+            id=np.array(ids, np.int64),
+            ref=np.array(refs, np.int64),
+            occurred_at=np.array(times, np.float64),
+            expires_at=np.array(expiries, np.float64),  # never is NaN
+            **{name: records[name].copy() for name in TRAITS.names or ()},
+        )
+        lengths = np.array(list(map(len, terms)), np.int64) // TERM.itemsize
+        holders = np.arange(first_row, first_row + len(rows), dtype=np.int32).repeat(lengths)
+        index = Inverted.of(np.frombuffer(b"".join(terms), TERM), holders)
+        return cls(entries, Meanings.of(vectors), index)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def plus(self, rows: Sequence[tuple]) -> "Corpus":
+        if not len(self):
+            return self.of(rows)
+        new = self._unordered(rows, first_row=len(self))
+        entries = Entries.joined([self.entries, new.entries])
+        meanings, index = self.meanings.plus(new.meanings), self.index.plus(new.index)
+        return Corpus(entries, meanings, index)._in_time_order()
+
+    def keeping(self, kept: Mask) -> "Corpus":
+        return self._rearranged(np.flatnonzero(kept))
+
+    def _in_time_order(self) -> "Corpus":
+        # Stable, so the passages of a text stay in the order added.
+        order = np.lexsort((self.entries.ref, self.entries.occurred_at))
+        return self if (order[1:] > order[:-1]).all() else self._rearranged(order)
+
+    def _rearranged(self, order: Ints) -> "Corpus":
+        index = self.index.rearranged(order, len(self))
+        return Corpus(self.entries.take(order), self.meanings.take(order), index)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.entries)
+
+    @cached_property
+    def novelty(self) -> Floats:
+        """Grows with the words in each entry that hardly any other has."""
+        rare = self.index.rows[(self.index.sizes <= RARE).repeat(self.index.sizes)]
+        return np.log1p(np.bincount(rare, minlength=len(self)), dtype=np.float32)
+
+    def shared_rare_words(self, row: int, ignored: Ints) -> Floats:
+        """How much of its rarer vocabulary each other entry shares with this one."""
+        index, words = self.index, self.entries.words
+        slots = index.starts.searchsorted(np.flatnonzero(index.rows == row), "right") - 1
+        slots = slots[index.sizes[slots] <= LINKING]
+        slots = slots[(index.forms[slots, None] & ~FORM_BITS != ignored).all(axis=1)]
+        sizes = index.sizes[slots]
+        rows = index.rows[ranges(index.starts[slots], sizes)]
+        # The rarer a word the more it counts, against the mean length of the two entries.
+        shared = np.bincount(rows, (10 / np.maximum(sizes - 1, 1)).repeat(sizes), len(self))
+        overlap: Floats = shared / np.sqrt((words + 5) * (words[row] + 5))
+        return overlap * (self.entries.ref != self.entries.ref[row])
+
+    @property
+    def nbytes(self) -> int:
+        postings = len(self.index.rows) * BYTES_A_POSTING + len(self.index.forms) * BYTES_A_FORM
+        arrays = len(self) * BYTES_AN_ENTRY + postings + self.index.lexicon.vectors.nbytes
+        return BYTES_OF_OBJECTS + arrays
+
+
+EMPTY = Corpus.of([])

@@ -1,0 +1,96 @@
+"""Which entries hold each word, and which words mean much the same, as arrays in memory."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from longmemory.search.arrays import Floats, Ints, Records, best, runs, unit
+from longmemory.search.text import vectors
+from longmemory.search.text.vectors import WORD_DIMENSIONS
+from longmemory.search.text.words import FORM_BITS
+
+MAX_LEXICON = 20_000
+
+
+@dataclass
+class Inverted:
+    """Sorted word forms. Each owns a stretch of `rows` and `counts`, `sizes` long."""
+
+    forms: Ints
+    pieces: Ints
+    sizes: Ints
+    rows: Ints
+    counts: Ints
+    inherited: "Lexicon | None" = None  # of the index that this one was made from
+
+    @classmethod
+    def of(cls, records: Records, rows: Ints) -> Self:
+        order = np.argsort(records["form"])
+        forms = records["form"][order]
+        starts, sizes = runs(forms)
+        pieces = records["pieces"][order[starts]]
+        return cls(forms[starts], pieces, sizes, rows[order], records["count"][order])
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.concatenate(([0], self.sizes.cumsum()))
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        self.inherited = Lexicon.of(self, self.inherited)
+        return self.inherited
+
+    def stretches(self, terms: Ints) -> tuple[Ints, Ints]:
+        """The start and length of each term's stretch, over all its forms."""
+        starts = self.starts[self.forms.searchsorted(terms)]
+        return starts, self.starts[self.forms.searchsorted(terms | FORM_BITS)] - starts
+
+    def plus(self, other: "Inverted") -> "Inverted":
+        slots = self.forms.searchsorted(other.forms)
+        new = slots == self.forms.searchsorted(other.forms, side="right")
+        forms = np.insert(self.forms, slots[new], other.forms[new])
+        pieces = np.insert(self.pieces, slots[new], other.pieces[new])
+        sizes = np.insert(self.sizes, slots[new], 0)
+        sizes[forms.searchsorted(other.forms)] += other.sizes
+        places = np.repeat(self.starts[slots], other.sizes)
+        rows = np.insert(self.rows, places, other.rows)
+        counts = np.insert(self.counts, places, other.counts)
+        return Inverted(forms, pieces, sizes, rows, counts, self.inherited)
+
+    def rearranged(self, order: Ints, row_count: int) -> "Inverted":
+        """With row `order[i]` as row `i`, and without the rows that `order` leaves out."""
+        numbers = np.full(row_count, -1, np.int32)
+        numbers[order] = np.arange(len(order))
+        rows = numbers.take(self.rows)
+        kept = rows >= 0
+        sizes = np.add.reduceat(kept, self.starts[:-1], dtype=np.int64)
+        used = sizes > 0
+        forms, pieces = self.forms[used], self.pieces[used]
+        return Inverted(forms, pieces, sizes[used], rows[kept], self.counts[kept], self.inherited)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The vectors of an index's words."""
+
+    slots: Ints  # in the index's `forms`
+    forms: Ints
+    vectors: Floats
+
+    @classmethod
+    def of(cls, index: Inverted, earlier: "Lexicon | None" = None) -> Self:
+        slots = np.flatnonzero(index.pieces)
+        if len(slots) > MAX_LEXICON:
+            slots = np.sort(slots[best(index.sizes[slots].astype(float), MAX_LEXICON)])
+        forms, pieces = index.forms[slots], index.pieces[slots]
+        if earlier is None or not len(earlier.forms):
+            return cls(slots, forms, unit(vectors.of_words(pieces, WORD_DIMENSIONS)))
+        if np.array_equal(forms, earlier.forms):
+            return cls(slots, forms, earlier.vectors)
+        places = earlier.forms[:-1].searchsorted(forms)
+        new = earlier.forms[places] != forms
+        table = earlier.vectors.take(places, axis=0)
+        table[new] = unit(vectors.of_words(pieces[new], WORD_DIMENSIONS))
+        return cls(slots, forms, table)

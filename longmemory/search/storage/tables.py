@@ -1,0 +1,129 @@
+"""Scopes and entries in the database, by plain SQL that runs on either one."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from longmemory.core.db import sql
+from longmemory.search.arrays import Ints
+
+SERIAL_BITS = 32
+ALWAYS = (-np.inf, np.inf)
+CHUNK = 2000  # rows held in memory, or named in a statement, at a time
+
+_STATE = "id, key, revision, next_serial, entries, words, terms"
+_ROW = "id, ref, occurred_at, expires_at, traits, terms, vector"
+
+Rows = list[tuple[Any, ...]]  # each shaped like corpus.Row
+
+
+class ScopeState(NamedTuple):
+    id: int
+    key: bytes
+    revision: int
+    next_serial: int
+    entries: int
+    words: int
+    terms: int
+
+    @property
+    def ids(self) -> range:
+        """All the ids that its entries have had so far."""
+        return range(self.id << SERIAL_BITS, (self.id << SERIAL_BITS) + self.next_serial)
+
+    @property
+    def prefix(self) -> str:
+        """Keeps the scope's tokens together, and apart from those under an earlier key."""
+        return f"{self.id:x}x{blake2b(key=self.key, digest_size=2).hexdigest()}"
+
+    def tokens(self, terms: Iterable[int]) -> list[str]:
+        """Deleted postings linger in FTS5, so they hold only hashes under the scope's key."""
+        keyed, prefix, tokens = blake2b(key=self.key, digest_size=6), self.prefix, []
+        for term in terms:
+            digest = keyed.copy()
+            digest.update(term.to_bytes(8, signed=True))
+            tokens.append(prefix + digest.hexdigest())
+        return tokens
+
+
+def states(scope_ids: Sequence[int]) -> list[ScopeState]:
+    """In the order asked for, each once."""
+    found = {
+        row[0]: row for row in _where_in(f"SELECT {_STATE} FROM index_scope WHERE id", scope_ids)
+    }
+    return [ScopeState(*found[each]) for each in dict.fromkeys(scope_ids) if each in found]
+
+
+def count_change(scope_id: int, *, entries: int, words: int, terms: int) -> ScopeState:
+    """Also reserves serials for added entries and, on PostgreSQL, locks the scope."""
+    (state,) = sql.rows(
+        "UPDATE index_scope SET revision = revision + 1, next_serial = next_serial + %s,"
+        " entries = entries + %s, words = words + %s, terms = terms + %s"
+        f" WHERE id = %s RETURNING {_STATE}",
+        [max(entries, 0), entries, words, terms, scope_id],
+    )
+    return ScopeState(*state)
+
+
+def insert(scope_id: int, rows: Rows) -> None:
+    sql.execute_many(
+        f"INSERT INTO index_entry (scope_id, {_ROW}) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+        [(scope_id, *row) for row in rows],
+    )
+
+
+def delete(ids: Sequence[int]) -> Rows:
+    return sorted(_where_in("DELETE FROM index_entry WHERE id", ids, f"RETURNING {_ROW}"))
+
+
+def rows_in(ids: range) -> Iterator[Rows]:
+    """In chunks, in the order added."""
+    statement = f"SELECT {_ROW} FROM index_entry WHERE id >= %s AND id < %s ORDER BY id LIMIT %s"
+    while ids and (rows := sql.rows(statement, [ids.start, ids.stop, CHUNK])):
+        yield rows
+        ids = range(rows[-1][0] + 1, ids.stop)
+
+
+def rows_of(ids: Ints) -> Rows:
+    return sorted(_where_in(f"SELECT {_ROW} FROM index_entry WHERE id", ids.tolist()))
+
+
+def ids_of_refs(scope_id: int, refs: Collection[int]) -> Ints:
+    statement = f"SELECT id FROM index_entry WHERE scope_id = {scope_id:d} AND ref"
+    return _as_ids(_where_in(statement, list(refs)))
+
+
+def ids_of_ref_ranges(scope_id: int, ranges: Iterable[range]) -> Ints:
+    statement = "SELECT id FROM index_entry WHERE scope_id = %s AND ref >= %s AND ref < %s"
+    found = (sql.rows(statement, [scope_id, refs.start, refs.stop]) for refs in ranges)
+    return _as_ids([row for rows in found for row in rows])
+
+
+def ids_between(scope_id: int, periods: Sequence[tuple[float, float]] = (ALWAYS,)) -> Ints:
+    within = " OR ".join(["occurred_at >= %s AND occurred_at < %s"] * len(periods))
+    statement = f"SELECT id FROM index_entry WHERE scope_id = %s AND ({within})"
+    return _as_ids(sql.rows(statement, [scope_id, *(end for period in periods for end in period)]))
+
+
+def expired_ids(scope_id: int, now: float) -> Ints:
+    statement = "SELECT id FROM index_entry WHERE scope_id = %s AND expires_at <= %s"
+    return _as_ids(sql.rows(statement, [scope_id, now]))
+
+
+def last_ids(ids: range, count: int) -> Ints:
+    statement = "SELECT id FROM index_entry WHERE id >= %s AND id < %s ORDER BY id DESC LIMIT %s"
+    return _as_ids(sql.rows(statement, [ids.start, ids.stop, count]))
+
+
+def _as_ids(rows: Rows) -> Ints:
+    return np.sort(np.array([row[0] for row in rows], np.int64))
+
+
+def _where_in(statement: str, values: Sequence[int], tail: str = "") -> Rows:
+    return [
+        row
+        for chunk in sql.chunks(values, CHUNK)
+        for row in sql.rows(f"{statement} IN ({sql.marks(chunk)}) {tail}", chunk)
+    ]

@@ -1,0 +1,64 @@
+"""Static word vectors: a table look-up, with no model to run and nothing to download."""
+
+from collections.abc import Sequence
+from functools import cache, reduce
+from importlib.metadata import distribution
+
+import numpy as np
+from safetensors import safe_open
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from longmemory.search.arrays import Floats, Ints, unit
+
+DIMENSIONS = 256
+WORD_DIMENSIONS = 128  # the table is trained so that its first columns work alone
+PIECES_PER_WORD = 4
+NO_PIECE = 0
+LENGTH = 400  # of a stored vector: a byte then holds five times a typical component
+
+
+def pieces(text: str) -> list[int]:
+    """The rows of the table that spell a text."""
+    return _tokenizer().encode(text, add_special_tokens=False).ids
+
+
+def of_text(text_pieces: Sequence[int]) -> Floats:
+    return unit(_table().take(text_pieces, axis=0).sum(axis=0, dtype=np.float32))
+
+
+def packed_pieces(word: str) -> int:
+    """A word's first pieces, in one 64-bit number."""
+    return sum(piece << 16 * place for place, piece in enumerate(pieces(word)[:PIECES_PER_WORD]))
+
+
+def of_words(packed: Ints, dimensions: int = DIMENSIONS) -> Floats:
+    """A word's vector is the longer, the more it says."""
+    word_pieces = packed.view("<u2").reshape(-1, PIECES_PER_WORD)
+    return reduce(np.add, _table()[word_pieces.T, :dimensions]).astype(np.float32)
+
+
+def quantised(vector: Floats) -> bytes:
+    """A unit vector in one byte a dimension."""
+    return np.rint(vector * LENGTH).clip(-127, 127).astype(np.int8).tobytes()
+
+
+def _wordllama_file(name: str) -> str:
+    # The package is never imported: it is slow to load, and reaches for the network.
+    return str(distribution("wordllama").locate_file(f"wordllama/{name}"))
+
+
+@cache
+def _tokenizer() -> CompiledTokenizer:
+    path = _wordllama_file("tokenizers/l2_supercat_tokenizer_config.json")
+    return Tokenizer.from_file(path).compile()
+
+
+@cache
+def _table() -> Ints:
+    """As integers, which NumPy adds many times faster than the file's half-precision floats."""
+    with safe_open(_wordllama_file("weights/l2_supercat_256.safetensors"), "np") as file:
+        floats = file.get_tensor("embedding.weight")
+    table = np.empty(floats.shape, np.int16)
+    np.multiply(floats, 256, out=table, dtype=np.float32, casting="unsafe")
+    table[NO_PIECE] = 0
+    return table

@@ -1,0 +1,121 @@
+"""Find the words of a text in any script, and the terms that stand for each in the index."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import regex
+
+from longmemory.search.text import spelling, vectors
+
+MAX_WORD_CHARS = 64
+GRAM_CHARS = 4
+FORM_BITS = 0xFFFF
+
+# Korean has spaces, but glues particles and compounds together, so it is read like Chinese.
+_SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ"
+_UNSPACED = _SYLLABIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_JOINER = r"[\p{M}\u00ad\u200c\u200d]"
+TOKEN = regex.compile(
+    rf"(?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+"
+    rf"|{_LETTER}[{_LETTER}{_JOINER}]{{0,{MAX_WORD_CHARS}}}"
+    r"(?:(?<=[nN])['’][tT]\b|(?<=\p{L})(?:\+\+|#)(?!\w))?"  # won't is not won; C++ is not C
+    r"|\p{Emoji_Presentation}",
+    regex.VERSION1,
+)
+_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]").match
+_IS_SYLLABIC = regex.compile(rf"[{_SYLLABIC}]").match
+_SHORT_PREFIX = re.compile(r"(?<![\w-])[A-Za-z]{1,2}-[A-Za-z]{2,20}(?![\w-])")
+_LETTERS_OR_DIGITS = regex.compile(r"\d+|\D+")
+_CHARACTER = regex.compile(r"\X")
+
+
+class Word(NamedTuple):
+    lower: str
+    term: int  # shared by all the word's forms
+    parts: tuple[int, ...] = ()  # terms for fragments, which find compounds and unknown forms
+    pieces: int = 0  # its rows in the vector table, 16 bits each
+
+
+class Found(NamedTuple):
+    word: Word
+    start: int
+    end: int
+    is_fragment: bool = False  # too short to be a match by itself
+
+
+def words(text: str) -> list[Word]:
+    found = []
+    for token in TOKEN.findall(text):
+        if token.isascii() or not _IS_UNSPACED(token):
+            found.append(_spaced_word(token))
+        else:
+            found += [gram.word for gram in _grams(token, 0)]
+    return found + [each.word for each in _unhyphenated(text)]
+
+
+def locate(text: str) -> Iterator[Found]:
+    """The same words, with where each stands."""
+    for token in TOKEN.finditer(text):
+        if _IS_UNSPACED(token[0]):
+            yield from _grams(token[0], token.start())
+        else:
+            yield Found(_spaced_word(token[0]), *token.span())
+    yield from _unhyphenated(text)
+
+
+def _unhyphenated(text: str) -> Iterator[Found]:
+    """`Wi-Fi` and `e-mail` are also written as one word."""
+    for match in _SHORT_PREFIX.finditer(text) if "-" in text else ():
+        yield Found(_spaced_word(match[0].replace("-", "")), *match.span())
+
+
+def is_unspaced(word: Word) -> bool:
+    return bool(_IS_UNSPACED(word.lower))
+
+
+def term(text: str) -> int:
+    """A 48-bit hash. The 16 bits below it are left free to tell its forms apart."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=6).digest(), signed=True) << 16
+
+
+@lru_cache(maxsize=20_000)
+def _spaced_word(token: str) -> Word:
+    lower, folded = spelling.lower(token), spelling.fold(token)
+    lemma = spelling.english_lemma(folded)
+    parts = [] if lemma else _fragments(folded)
+    if folded != lower:
+        parts.append(f"={lower}")  # accents tell Vietnamese words apart
+    pieces = vectors.packed_pieces(lemma or folded) if folded.isascii() and folded.isalpha() else 0
+    whole = term(spelling.stem(lemma or folded))
+    return Word(lower, whole, tuple(dict.fromkeys(map(term, parts))), pieces)
+
+
+def _fragments(folded: str) -> list[str]:
+    """Of a code, its letters and numbers; of a word in no dictionary, its character n-grams."""
+    runs = _LETTERS_OR_DIGITS.findall(folded)
+    if len(runs) > 1:
+        return [spelling.stem(run) for run in runs]
+    if folded.isdigit() or len(folded) < GRAM_CHARS:
+        return []
+    marked = f"<{folded}>"
+    return [f"~{marked[i : i + GRAM_CHARS]}" for i in range(len(marked) - GRAM_CHARS + 1)]
+
+
+def _grams(run: str, offset: int) -> Iterator[Found]:
+    """With no spaces to go by, every short sequence of characters counts as a word."""
+    edges = [0, *(character.end() for character in _CHARACTER.finditer(run))]
+    longest = min(2 if _IS_SYLLABIC(run) else 3, len(edges) - 1)
+    for size in range(max(longest - 1, 1), longest + 1):
+        for start, end in zip(edges, edges[size:], strict=False):
+            word = _gram(run[start:end][:MAX_WORD_CHARS])
+            yield Found(word, offset + start, offset + end, is_fragment=size < longest)
+
+
+@lru_cache(maxsize=20_000)
+def _gram(characters: str) -> Word:
+    lower = spelling.lower(characters)
+    return Word(lower, term(lower))

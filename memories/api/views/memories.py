@@ -1,0 +1,88 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from longmemory.core.errors import NotFound
+from longmemory.core.http.filters import FieldFilter, PeriodFilters
+from longmemory.tenants.api import TenantViewSet
+from longmemory.tenants.serializers import OWNER_IN_QUERY, AnyOwner
+from memories.api.save import details, save
+from memories.api.serializers.memories import (
+    Forgotten,
+    MemoryChange,
+    SavedMemory,
+    SaveRequest,
+    SaveResult,
+    Topic,
+)
+from memories.models import NOTE_ID, Note
+from memories.notes.redaction import forget_memory
+from memories.notes.saving import move_to_topic
+from memories.notes.search import under_topics
+from memories.notes.services import NOTE_NOT_FOUND, change_note
+
+
+class MemoryFilters(PeriodFilters):
+    topic = FieldFilter(reader=Topic(), method="by_topic", help_text="Only under this topic.")
+
+    def by_topic(self, notes: QuerySet[Note], name: str, topic: str) -> QuerySet[Note]:
+        return notes.filter(under_topics([topic]))
+
+
+@extend_schema_view(
+    list=extend_schema(
+        operation_id="list_memories",
+        description="A user's memories, newest first.",
+        parameters=[OWNER_IN_QUERY],
+    ),
+    retrieve=extend_schema(operation_id="get_memory", description="Read one memory."),
+)
+class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
+    queryset = (
+        Note.objects.filter(store__owner__isnull=False)
+        .select_related("store__owner")
+        .order_by("-occurred_at", "-id")
+    )
+    serializer_class = SavedMemory
+    filterset_class = MemoryFilters
+    tenant_field = "store__owner__tenant"
+    id_kind = NOTE_ID
+    not_found = NOTE_NOT_FOUND
+
+    def get_queryset(self) -> QuerySet[Note]:
+        name = self.owner_in_query() if self.action == "list" else self.owner_in_query(AnyOwner)
+        notes = super().get_queryset()
+        return notes.filter(store__owner__name=name) if name else notes
+
+    @extend_schema(operation_id="save", request=SaveRequest, responses={200: SaveResult})
+    def create(self, request: Request) -> Response:
+        """Save memories, preferences and events for a user. A retry saves nothing twice."""
+        given = self.body(SaveRequest)
+        given.pop("reply", None)
+        return Response(save(actor=self.actor, **given))
+
+    @extend_schema(operation_id="update_memory", request=MemoryChange)
+    def partial_update(self, request: Request, **url: Any) -> Response:
+        """Correct a memory. What is left out stays, and the old text stays in history."""
+        given, note = self.body(MemoryChange), self.get_object()
+        if given["user_id"] not in (None, note.store.owner.name):
+            raise NotFound(self.not_found)
+        note = change_note(
+            actor=self.actor,
+            note=note,
+            path=move_to_topic(note, given["topic"]) if "topic" in given else None,
+            content=given.get("text"),
+            **details(given, given.get("timezone")),
+        )
+        return Response(SavedMemory(note).data)
+
+    @extend_schema(operation_id="forget_memory", responses={200: Forgotten})
+    def destroy(self, request: Request, **url: Any) -> Response:
+        """Forget a memory: delete it, and redact its history."""
+        note_id = NOTE_ID.check(url["id"], "id")
+        forget_memory(actor=self.actor, note_id=note_id, owner_name=self.owner_in_query(AnyOwner))
+        return Response({"id": note_id, "deleted": True})

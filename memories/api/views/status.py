@@ -1,0 +1,38 @@
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from longmemory.core.db import sql
+from longmemory.core.http.api import ApiView
+from longmemory.tenants.api import TenantView
+from memories.api.stats import tenant_counts
+
+
+class HealthView(ApiView):
+    @extend_schema(
+        operation_id="health",
+        responses=inline_serializer("Health", {"status": serializers.CharField()}),
+    )
+    def get(self, request: Request) -> Response:
+        """Answers while the server can read its database. It needs no key."""
+        sql.row("SELECT 1 FROM tenants_tenant LIMIT 1")
+        return Response({"status": "ok"})
+
+
+class Stats(serializers.Serializer):
+    users = serializers.IntegerField()
+    memories = serializers.IntegerField(help_text="Notes in all stores.")
+    memory_stores = serializers.IntegerField()
+    people = serializers.IntegerField()
+    preferences = serializers.IntegerField(help_text="Those not retracted or superseded.")
+    events = serializers.IntegerField()
+    documents = serializers.IntegerField()
+    passages = serializers.IntegerField()
+
+
+class StatsView(TenantView):
+    @extend_schema(operation_id="stats", responses=Stats)
+    def get(self, request: Request) -> Response:
+        """Count what the tenant holds."""
+        return Response(tenant_counts(self.actor.tenant_id))

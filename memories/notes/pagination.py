@@ -1,0 +1,49 @@
+from typing import Any
+
+from rest_framework.request import Request
+
+from longmemory.core.db.transactions import reading
+from longmemory.core.errors import Invalid
+from longmemory.core.http.pagination import KeysetPagination, read_cursor, read_limit, write_cursor
+from memories.notes.listing import list_folder
+from memories.notes.serializers import NoteListQuery
+
+FULL_LIMIT = 20
+
+
+def from_anthropic_sdk(request: Request) -> bool:
+    return "HTTP_ANTHROPIC_VERSION" in request.META
+
+
+class TextPagination(KeysetPagination):
+    """Pages are shorter when they carry the texts."""
+
+    def get_limit(self, request: Request) -> int:
+        if request.query_params.get("view") != "full":
+            return super().get_limit(request)
+        limit = read_limit(request, FULL_LIMIT, self.max_limit)
+        if limit > FULL_LIMIT and not from_anthropic_sdk(request):
+            raise Invalid(f"limit: With view=full the most is {FULL_LIMIT}.")
+        return min(limit, FULL_LIMIT)
+
+
+class FolderPagination(TextPagination):
+    """Pages a store's notes and folders by path."""
+
+    default_limit = 100
+    max_limit = 1000
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        query, limit = view.query(NoteListQuery), self.get_limit(request)
+        with reading():
+            entries = list_folder(
+                queryset,
+                view.store.pk,
+                query["path_prefix"],
+                shallow=query["depth"] == "1",
+                after=read_cursor(request) or "",
+                count=limit + 1,
+            )
+        if len(entries) > limit:
+            self.next_page = write_cursor(request, entries[limit - 1].path)
+        return entries[:limit]

@@ -1,0 +1,99 @@
+"""An own store as records: the store, its past versions, then its notes."""
+
+from collections.abc import Iterable, Iterator
+
+from longmemory.core.errors import Conflict, Invalid
+from longmemory.core.exports.records import Record, RecordTypes, oldest_first
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.models import Owner
+from memories.models import Version
+from memories.notes import importing, paths
+from memories.notes.records import NoteRecord, StoreRecord, VersionRecord
+from memories.notes.services import check_free
+from stores.models import OWN_CAPACITY, Store
+from stores.services import find_own_store
+
+TYPES = RecordTypes(store=StoreRecord, version=VersionRecord, note=NoteRecord)
+BATCH = 200
+BATCH_CHARS = 200_000
+
+
+def export_records(owner: Owner) -> Iterator[Record]:
+    for store in Store.objects.filter(owner=owner):
+        name = None if store.name == owner.name else store.name
+        yield TYPES.write("store", vars(store) | {"name": name})
+        past = store.versions.exclude(public_id__in=store.notes.values("version_id"))
+        for versions in oldest_first(past):
+            yield from (TYPES.write("version", version) for version in versions)
+        for notes in oldest_first(store.notes.all()):  # Search tells equal times apart by row.
+            ids = [note.version_id for note in notes]
+            newest = Version.objects.defer("content").in_bulk(ids, field_name="public_id")
+            for note in notes:
+                yield TYPES.write("note", vars(note) | {"version": newest[note.version_id]})
+
+
+def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
+    """Raise whatever would stop the import halfway. It reads the records twice."""
+    store = find_own_store(actor.tenant_id, owner_name)
+    total = store.note_count if store else 0
+    seen: set[int] = set()  # Hashes, so that memory doesn't grow with the paths' length.
+    for kind, batch in batches(distinct(map(TYPES.read, records), seen)):
+        if kind != "store":
+            new = UNSEEN[kind](store, batch) if store else batch
+            importing.check_texts(actor.tenant_id, new)
+            total += len(new) if kind == "note" else 0
+        if total > OWN_CAPACITY:
+            raise Conflict(f"The import would take the user past {OWN_CAPACITY:,} memories.")
+    for note in (record for record in records if record["type"] == "note"):
+        if not seen.isdisjoint(map(hash, paths.folders_above(paths.normal(note["path"])))):
+            raise Invalid("path: Another note of the export is where this one's folder would be.")
+
+
+def distinct(read: Iterable[tuple[str, Record]], seen: set[int]) -> Iterator[tuple[str, Record]]:
+    for kind, given in read:
+        if kind == "note":
+            marks = set(
+                map(hash, (given["path"], given["public_id"], given["version"]["public_id"]))
+            )
+            if marks & seen:
+                raise Invalid("An earlier note has the same id, version or path.")
+            seen |= marks
+        yield kind, given
+
+
+def check_room(store: Store, notes: list[Record]) -> list[Record]:
+    new = importing.unseen_notes(store, notes)
+    check_free(store, [note["path"] for note in new])
+    return new
+
+
+UNSEEN = {"note": check_room, "version": importing.unseen_versions}
+
+
+def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
+    """Add the notes and versions that the owner has never had, and count the notes."""
+    added, store = 0, None
+    for kind, batch in batches(map(TYPES.read, records)):
+        store = store or importing.own_store(actor, owner, batch[0] if kind == "store" else {})
+        if kind == "version":
+            importing.add_versions(store, batch)
+        elif kind == "note":
+            added += importing.add_notes(actor, store, batch)
+    return added
+
+
+def batches(read: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, list[Record]]]:
+    """Runs of records of one type, few and small enough for a short transaction."""
+    batch: list[Record] = []
+    kind, chars = "", 0
+    for next_kind, given in read:
+        if batch and (next_kind != kind or len(batch) == BATCH or chars > BATCH_CHARS):
+            yield kind, batch
+            batch, chars = [], 0
+        kind, chars = (
+            next_kind,
+            chars + len(given.get("content") or "") + len(str(given.get("metadata"))),
+        )
+        batch.append(given)
+    if batch:
+        yield kind, batch
