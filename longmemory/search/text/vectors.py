@@ -1,15 +1,16 @@
 """Static word vectors: a table look-up, with no model to run and nothing to download."""
 
+import gzip
 from collections.abc import Sequence
 from functools import cache, reduce
-from importlib.metadata import distribution
+from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from longmemory.search.arrays import Floats, Ints, unit
 
+FILES = Path(__file__).with_name("wordllama")
 DIMENSIONS = 256
 WORD_DIMENSIONS = 128  # the table is trained so that its first columns work alone
 PIECES_PER_WORD = 4
@@ -42,23 +43,18 @@ def quantised(vector: Floats) -> bytes:
     return np.rint(vector * LENGTH).clip(-127, 127).astype(np.int8).tobytes()
 
 
-def _wordllama_file(name: str) -> str:
-    # The package is never imported: it is slow to load, and reaches for the network.
-    return str(distribution("wordllama").locate_file(f"wordllama/{name}"))
-
-
 @cache
 def _tokenizer() -> CompiledTokenizer:
-    path = _wordllama_file("tokenizers/l2_supercat_tokenizer_config.json")
-    return Tokenizer.from_file(path).compile()
+    description = gzip.decompress((FILES / "tokenizer.json.gz").read_bytes())
+    return Tokenizer.from_str(description.decode()).compile()
 
 
 @cache
 def _table() -> Ints:
-    """As integers, which NumPy adds many times faster than the file's half-precision floats."""
-    with safe_open(_wordllama_file("weights/l2_supercat_256.safetensors"), "np") as file:
-        floats = file.get_tensor("embedding.weight")
-    table = np.empty(floats.shape, np.int16)
-    np.multiply(floats, 256, out=table, dtype=np.float32, casting="unsafe")
+    """As 16-bit integers on one scale, which NumPy adds quickly."""
+    with np.load(FILES / "vectors.npz") as file:
+        rows, scales = file["rows"], file["scales"]
+    table = np.empty(rows.shape, np.int16)
+    np.multiply(rows, 256 * scales, out=table, casting="unsafe")
     table[NO_PIECE] = 0
     return table
