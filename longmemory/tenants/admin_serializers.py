@@ -1,10 +1,10 @@
 """Tenants and keys, as the admin routes and the commands take and show them."""
 
-import re
 from typing import Any
 
 from rest_framework import serializers
 
+from longmemory.core.characters import has_control
 from longmemory.core.errors import Invalid
 from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
@@ -16,7 +16,7 @@ class Label(fields.Text):
         super().__init__(max_length=255, **options)
 
     def clean(self, text: str) -> str:
-        if re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        if has_control(text):
             raise Invalid("Must hold no control character.")
         return text
 

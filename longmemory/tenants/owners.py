@@ -1,16 +1,13 @@
-import re
-
+from longmemory.core.characters import has_control
 from longmemory.core.db import sql
 from longmemory.core.errors import Invalid
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 
-NAME = re.compile(r"(?!\.\.?\Z)[^/\x00-\x1f\x7f-\x9f]{1,255}")
-
 
 def check_name(name: str) -> str:
     """The rule for a name that must also work as a part of a URL."""
-    if not NAME.fullmatch(name):
+    if name in ("", ".", "..") or len(name) > 255 or "/" in name or has_control(name):
         raise Invalid(
             'Must be 1 to 255 characters with no "/" or control character, and not "." or "..".'
         )

@@ -1,10 +1,11 @@
 """The write transaction, and a consistent view for reads."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from django.db import connection, transaction
 
+from longmemory.core import metrics
 from longmemory.core.db import sql
 from longmemory.core.db.locks import writer_lock
 
@@ -18,14 +19,22 @@ def writing(*lock_keys: str) -> Iterator[None]:
     calls lock a tenant before an owner, and an owner before a store. Read what a write depends on
     inside the block, and do slow work before it.
     """
-    one_writer = connection.vendor == "sqlite"
-    queues = one_writer and not connection.in_atomic_block
-    lock = writer_lock(connection.settings_dict["NAME"]) if queues else nullcontext()
-    with lock, transaction.atomic():
-        if not one_writer:
-            for lock_key in sorted(lock_keys):
-                sql.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [lock_key])
+    with ExitStack() as held:
+        if connection.in_atomic_block:
+            begin(held, lock_keys)
+        else:
+            with metrics.lock_wait("write"):
+                if connection.vendor == "sqlite":
+                    held.enter_context(writer_lock(connection.settings_dict["NAME"]))
+                begin(held, lock_keys)
         yield
+
+
+def begin(held: ExitStack, lock_keys: Iterable[str]) -> None:
+    held.enter_context(transaction.atomic())
+    if connection.vendor == "postgresql":
+        for lock_key in sorted(lock_keys):
+            sql.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [lock_key])
 
 
 @contextmanager
