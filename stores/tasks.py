@@ -70,6 +70,46 @@ def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource
             )
 
 
+def attach_store(
+    *,
+    actor: Actor,
+    owner_name: str,
+    store: Store,
+    access: str = Access.READ_WRITE,
+    instructions: str | None = None,
+) -> None:
+    """Attach one store, or change how it is attached. Instructions that aren't given stay."""
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
+        resources = {each.memory_store_id: each for each in attached(actor.tenant_id, owner_name)}
+        if instructions is None:
+            instructions = resources.get(store.public_id, Resource("")).instructions
+        resources[store.public_id] = Resource(store.public_id, access, instructions)
+        attach_stores(actor=actor, owner_name=owner_name, resources=list(resources.values()))
+
+
+def detach_store(*, actor: Actor, owner_name: str, store: Store) -> None:
+    """Tasks already made keep the store: `end_task_access` takes it from them."""
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
+        attachments_of(actor.tenant_id, owner_name).filter(store=store).delete()
+
+
+def task_mounts(store: Store, owner_name: str) -> QuerySet[Mount]:
+    """The store in each of a worker's tasks that has it, newest first."""
+    mounts = store.mounts.filter(task__owner__name=owner_name)
+    return mounts.select_related("task").order_by("-id")
+
+
+def end_task_access(
+    *, actor: Actor, store: Store, owner_name: str, read_only: bool = False
+) -> int:
+    """Take a store from a worker's tasks, or only their right to write. Count those changed."""
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
+        mounts = task_mounts(store, owner_name)
+        if read_only:
+            return mounts.exclude(access=Access.READ_ONLY).update(access=Access.READ_ONLY)
+        return mounts.delete()[0]
+
+
 def attachments_of(tenant_id: int, owner_name: str) -> QuerySet[Attachment]:
     return Attachment.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
 
