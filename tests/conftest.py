@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from longmemory.maintenance import deletion
 from longmemory.search import erasure
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
@@ -38,6 +39,7 @@ def tenant_api(name):
 @pytest.fixture(autouse=True)
 def patient_erasure(monkeypatch):
     """No housekeeping runs in this process, so a request finishes its erasure however slowly."""
+    monkeypatch.setattr(deletion, "REQUEST_SECONDS", 60)
     monkeypatch.setattr(erasure, "REQUEST_SECONDS", 60)
 
 

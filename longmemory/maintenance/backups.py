@@ -6,19 +6,21 @@ import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from longmemory.config import SECRET_FILE
 from longmemory.core.db.databases import SQLITE_FILE
 from longmemory.core.db.locks import claim_folder
 from longmemory.core.db.schema import refuse_newer, require_data
 from longmemory.core.errors import Conflict, Invalid, Refused
-from longmemory.maintenance import pages
+from longmemory.maintenance import deletion, pages, registry
 from longmemory.maintenance.files import database_file
+from longmemory.maintenance.upgrading import is_up_to_date
 
 
 def back_up(*, target: Path) -> None:
@@ -27,8 +29,10 @@ def back_up(*, target: Path) -> None:
     require_data()
     if target.exists():
         raise Conflict(f"{target} exists, and a backup overwrites nothing. Choose another name.")
+    if is_up_to_date():  # This code can't delete an older version's rows.
+        deletion.finish(registry.pending_deletions)
     with workspace(target.parent) as folder:
-        copy_database(folder / SQLITE_FILE)
+        copy_database(connections["default"], folder / SQLITE_FILE)
         check_database(folder / SQLITE_FILE)
         with zipfile.ZipFile(folder / "backup", "w") as archive:
             archive.writestr(SECRET_FILE, settings.SECRET_KEY)
@@ -73,14 +77,13 @@ def workspace(parent: Path) -> Iterator[Path]:
         raise Refused(f"Can't write to {parent}: {error.strerror}.") from error
 
 
-def copy_database(target: Path) -> None:
-    """In one step, so it is one moment's state, and writers go on meanwhile."""
-    connection.ensure_connection()
-    with closing(sqlite3.connect(target)) as copy:
-        try:
-            connection.connection.backup(copy)
-        except sqlite3.OperationalError as error:
-            raise Refused(f"Can't copy the database to {target.parents[1]}: {error}.") from error
+def copy_database(source: BaseDatabaseWrapper, target: Path) -> None:
+    """One moment's rows, while writers go on. A copy of the pages would include deleted text."""
+    try:
+        with source.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(target)])
+    except OperationalError as error:
+        raise Refused(f"Can't copy the database to {target.parents[1]}: {error}.") from error
 
 
 def check_database(database: Path) -> None:

@@ -1,22 +1,24 @@
 """Copying a SQLite installation into PostgreSQL. The SQLite file stays as it was."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import connection, connections
-from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from longmemory.core.db import databases, sql
 from longmemory.core.db.locks import claim_folder, writer_lock
-from longmemory.core.db.schema import known_migrations
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Refused
 from longmemory.index.models import Scope
+from longmemory.maintenance.backups import copy_database, workspace
+from longmemory.maintenance.processes import start_module
+from longmemory.maintenance.upgrading import is_up_to_date
 from longmemory.search import services as index
 from longmemory.tenants.models import ApiKey, Owner
 
@@ -26,22 +28,40 @@ Progress = Callable[[int], object]
 
 @contextmanager
 def opened_source(data_dir: Path) -> Iterator[None]:
-    """The folder's SQLite file as a second database, which nothing else may write meanwhile."""
+    """The folder's SQLite file as a second database. Of an older version's, an upgraded copy."""
     file = data_dir / databases.SQLITE_FILE
     if connection.vendor != "postgresql":
         raise Refused("Set LM_DATABASE_URL to the PostgreSQL database to move to.")
     if not file.exists():
         raise Refused(f"There is no data in {data_dir}. Name its folder with --data-dir.")
     claim_folder(data_dir)
+    with ExitStack() as stack:
+        stack.enter_context(writer_lock(file))
+        connect_source(data_dir)
+        if not is_up_to_date(SOURCE):
+            folder = stack.enter_context(workspace(data_dir))
+            copy_database(connections[SOURCE], folder / databases.SQLITE_FILE)
+            upgrade(folder)
+            connect_source(folder)
+        yield
+
+
+def connect_source(data_dir: Path) -> None:
     configured = connections.configure_settings({"default": databases.sqlite(data_dir)})
     connections.settings[SOURCE] = configured["default"]
-    with writer_lock(file):
-        if set(MigrationRecorder(connections[SOURCE]).applied_migrations()) != known_migrations():
-            raise Refused(
-                "The data is from another version. Start this one on it once, "
-                "without LM_DATABASE_URL, and then move it."
-            )
-        yield
+    connections[SOURCE] = connections.create_connection(SOURCE)
+
+
+def upgrade(folder: Path) -> None:
+    """In another process, because migrations and the index work on the default database."""
+    variables = {
+        "LM_DATA_DIR": str(folder),
+        "LM_DATABASE_URL": "",
+        "LM_SECRET_KEY": settings.SECRET_KEY,
+    }
+    with start_module("longmemory", "upgrade", variables=variables) as child:
+        if child.wait():
+            raise Refused("The data could not be upgraded, so nothing was moved.")
 
 
 def count_rows(database: str) -> dict[type[Model], int]:

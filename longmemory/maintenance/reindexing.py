@@ -1,7 +1,6 @@
 """Rebuild the index in short transactions. Where it was sound, searches notice nothing."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from django.db import DatabaseError
 
@@ -9,27 +8,33 @@ from longmemory.core.db import sql
 from longmemory.core.db.transactions import reading, writing
 from longmemory.core.faults import DAMAGED, explain
 from longmemory.index.postings import postings
-from longmemory.maintenance.sources import BATCH, IndexedSource
+from longmemory.maintenance.sources import IndexedSource
 from longmemory.search import services as index
 
+BATCH = 50
 
-def reindex(indexed_sources: Sequence[IndexedSource]) -> Iterator[int]:
+
+def reindex(sources: Sequence[IndexedSource]) -> Iterator[int]:
     """Yields the count of rows in each batch."""
     try:
-        yield from rebuild_all(indexed_sources)
+        yield from rebuild_all(sources)
     except DatabaseError as error:
         if explain(error) != DAMAGED:
             raise
-        with writing():  # All scopes share the postings, so each now has faults and is cleared.
-            postings().drop()
-            postings().create()
-        yield from rebuild_all(indexed_sources)
+        recreate_postings()  # All scopes share the postings, so each now has faults and is cleared.
+        yield from rebuild_all(sources)
 
 
-def rebuild_all(indexed_sources: Sequence[IndexedSource]) -> Iterator[int]:
-    for source in indexed_sources:
+def recreate_postings() -> None:
+    with writing():
+        postings().drop()
+        postings().create()
+
+
+def rebuild_all(sources: Sequence[IndexedSource]) -> Iterator[int]:
+    for source in sources:
         remove_unsound(source)
-        for refs in source.batches():
+        for refs in sql.chunks(sorted(source.refs()), BATCH):
             rebuild(source, refs)
             yield len(refs)
 
@@ -47,9 +52,11 @@ def remove_unsound(source: IndexedSource) -> None:
 
 
 def rebuild(source: IndexedSource, refs: list[int]) -> None:
-    item = cache(source.kind.item)
-    for row in source.read(refs):
-        item(row)  # Analysed before the lock, and again under it only if the row has changed.
+    """The rows are analysed before the lock, and again under it only if one has changed."""
+    with reading():
+        rows, items = list(source.select(refs).values_list()), source.items(refs)
     with writing(source.lock_key):
+        if list(source.select(refs).values_list()) != rows:
+            items = source.items(refs)
         index.remove(source.scope_id, refs)
-        index.add(source.scope_id, map(item, source.read(refs)))
+        index.add(source.scope_id, items)

@@ -1,4 +1,4 @@
-"""Erasing an owner or a tenant, with everything that any app keeps for them."""
+"""Erasing an owner, with everything that any app keeps for them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,11 +9,13 @@ from documents.models import Collection
 from documents.removal import stop_uploads
 from longmemory.core.db.transactions import writing
 from longmemory.index.models import Scope
-from longmemory.search.erasure import mark_for_deletion, purge
+from longmemory.maintenance.erasure import erase_tenant, mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner, Tenant
 from longmemory.tenants.owners import owner_lock_key
 from stores.models import Store
+
+__all__ = ["erase_owner", "erase_tenant"]
 
 
 def erase_owner(*, actor: Actor, name: str) -> bool:
@@ -38,10 +40,3 @@ def rows_naming_the_tenant(owner: Owner) -> Iterator[QuerySet[Any]]:
                 yield rows
             elif field.related_model is Scope:
                 yield Scope.objects.filter(pk__in=rows.values(field.attname))
-
-
-def erase_tenant(*, tenant: Tenant) -> None:
-    with writing(tenant.lock_key):
-        tenant.keys.all().delete()
-        Tenant.objects.filter(pk=tenant.pk).update(erased=True, name=tenant.public_id)
-    purge(tenant)

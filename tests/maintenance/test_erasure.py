@@ -6,9 +6,10 @@ import psycopg
 import pytest
 
 from longmemory.core import clock
-from longmemory.maintenance import housekeeping
-from longmemory.search import erasure, selectors
+from longmemory.maintenance import deletion, housekeeping
+from longmemory.search import selectors
 from longmemory.tenants.models import Tenant
+from memories.maintenance import apply_retention
 from memories.models import Version
 from tests.clients import Api, LiveApi
 from tests.documents.calls import chapters, found, send_files, upload
@@ -160,15 +161,15 @@ def test_any_node_finishes_an_erasure_that_another_began(tmp_path):
 @pytest.fixture
 def vast(monkeypatch):
     """Makes any erasure too large to finish within its request."""
-    monkeypatch.setattr(erasure, "REQUEST_SECONDS", 0)
-    monkeypatch.setattr(erasure, "TURN_SECONDS", 0)
-    monkeypatch.setattr(erasure, "PAUSE_SECONDS", 0)
-    monkeypatch.setattr(erasure, "BATCH", 3)
+    monkeypatch.setattr(deletion, "REQUEST_SECONDS", 0)
+    monkeypatch.setattr(deletion, "TRANSACTION_SECONDS", 0)
+    monkeypatch.setattr(deletion, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(deletion, "BATCH", 3)
 
 
 def finish_and_compare(before):
     assert every_row() != before
-    erasure.purge_erased()
+    housekeeping.finish_deletions()
     assert every_row() == before
 
 
@@ -192,7 +193,7 @@ def test_the_name_can_be_used_again_meanwhile(api, vast):
     fill_user(api)
     api.delete("/v1/users/ann").ok()
     api.save("A fresh start")
-    erasure.purge_erased()
+    housekeeping.finish_deletions()
     assert api.found(SECRET) == ["A fresh start"]
 
 
@@ -235,7 +236,7 @@ def test_housekeeping_applies_each_tenants_retention(api, outsider):
         for number in 1, 2, 3:
             each.patch(f"/v1/memories/{saved['id']}", {"text": f"Draft {number}"}).ok()
     Version.objects.update(created_at=clock.now() - timedelta(days=31))
-    assert housekeeping.chores()[housekeeping.apply_retention] == 24 * 3600
-    housekeeping.apply_retention()
+    assert housekeeping.chores()[apply_retention] == 24 * 3600
+    apply_retention()
     kept = [Version.objects.filter(store__tenant=each.tenant).count() for each in (api, outsider)]
     assert kept == [2, 4]

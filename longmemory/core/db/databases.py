@@ -10,7 +10,7 @@ SQLITE_FILE = "longmemory.sqlite3"
 
 def sqlite(data_dir: Path) -> dict[str, Any]:
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "longmemory.core.db.sqlite",
         "NAME": data_dir / SQLITE_FILE,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
@@ -20,7 +20,8 @@ def sqlite(data_dir: Path) -> dict[str, Any]:
             "cached_statements": 512,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-                "PRAGMA temp_store=MEMORY"
+                "PRAGMA temp_store=MEMORY;"
+                "PRAGMA fullfsync=ON"  # On macOS, a plain fsync leaves data in the drive's cache.
             ),
         },
     }

@@ -6,8 +6,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO
+
+from django.conf import settings
 
 from longmemory.core.errors import Conflict, Unavailable
 from longmemory.core.faults import READ_ONLY, explain
@@ -16,15 +19,19 @@ WAIT_SECONDS = 20.0
 POLL_SECONDS = 0.0005
 
 threads = threading.Lock()
+holder = threading.local()
 
 
 @contextmanager
 def writer_lock(database: Path) -> Iterator[None]:
-    """Queue for the right to write.
+    """Queue for the right to write, unless this thread has it.
 
     SQLite's own busy handler backs off, so a busy process starves the rest. Here a waiting process
     holds the turnstile, which the last writer must pass before it can write again.
     """
+    if getattr(holder, "is_writing", False):
+        yield
+        return
     deadline = time.monotonic() + WAIT_SECONDS
     if not threads.acquire(timeout=WAIT_SECONDS):
         raise busy()
@@ -33,22 +40,38 @@ def writer_lock(database: Path) -> Iterator[None]:
             with lock_file(Path(f"{database}-turnstile")) as turnstile:
                 wait_for(turnstile, deadline)
                 wait_for(writer, deadline)
+            holder.is_writing = True
             yield
     finally:
+        holder.is_writing = False
         threads.release()
 
 
 def claim_folder(data_dir: Path) -> None:
     """Hold the folder until this process ends. Its children don't inherit this kind of lock."""
-    with lock_file(data_dir / "server.lock") as file:
-        descriptor = os.dup(file.fileno())
     try:
-        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        os.lockf(server_lock(data_dir), os.F_TLOCK, 0)
     except (BlockingIOError, PermissionError):
         raise Conflict(
             f"Another LongMemory server is already running on the data folder {data_dir}. "
             "Stop it, or choose another --data-dir."
         ) from None
+
+
+def refuse_if_served() -> None:
+    """Before an upgrade: a server of another version would go on writing the old format."""
+    try:
+        os.lockf(server_lock(settings.CONFIG.data_dir), os.F_TEST, 0)
+    except (BlockingIOError, PermissionError):
+        raise Conflict(
+            "The data needs an upgrade, and a server is still running on it. Stop the server first."
+        ) from None
+
+
+@cache  # Never closed, since closing any descriptor of the file would release the lock.
+def server_lock(data_dir: Path) -> int:
+    with lock_file(data_dir / "server.lock") as file:
+        return os.dup(file.fileno())
 
 
 def lock_file(path: Path) -> IO[bytes]:

@@ -1,18 +1,22 @@
 """Bringing the database up to this version's tables."""
 
-from collections.abc import Iterable, Iterator
+import fcntl
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from longmemory.core.db.locks import writer_lock
+from longmemory.core.db.locks import lock_file, refuse_if_served
 from longmemory.core.errors import NotFound, Refused
+
+# Further upgrades of stored data. Each runs at every start, and finds out whether it has work.
+after_migrating: list[Callable[[], None]] = []
 
 
 def migrate() -> None:
@@ -22,12 +26,20 @@ def migrate() -> None:
         applied = MigrationRecorder(connection).applied_migrations()
         refuse_newer(applied)
         if known - applied.keys():
+            if applied:
+                refuse_if_served()
             call_command("migrate", verbosity=0, skip_checks=True)
+        for upgrade in after_migrating:
+            upgrade()
 
 
 @cache
 def known_migrations() -> set[tuple[str, str]]:
     return set(MigrationLoader(None).graph.nodes)
+
+
+def is_migrated(database: str = DEFAULT_DB_ALIAS) -> bool:
+    return set(MigrationRecorder(connections[database]).applied_migrations()) == known_migrations()
 
 
 def refuse_newer(applied: Iterable[tuple[str, str]]) -> None:
@@ -49,7 +61,8 @@ def require_data() -> None:
 def one_migrator() -> Iterator[None]:
     """Of processes that start together, one migrates and the others find nothing left to do."""
     if connection.vendor == "sqlite":
-        with writer_lock(connection.settings_dict["NAME"]):
+        with lock_file(Path(f"{connection.settings_dict['NAME']}-upgrade")) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
             yield
         return
     import psycopg

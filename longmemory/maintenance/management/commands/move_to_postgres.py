@@ -1,12 +1,12 @@
 from typing import Any
 
 from django.conf import settings
-from tqdm import tqdm
 
 from longmemory.config import SECRET_FILE
 from longmemory.core.commands import DataCommand
 from longmemory.index.models import Entry
 from longmemory.maintenance.moving import SOURCE, count_rows, move, opened_source
+from longmemory.maintenance.progress import progress_bar
 
 
 class Command(DataCommand):
@@ -17,7 +17,7 @@ class Command(DataCommand):
         with opened_source(config.data_dir):
             before = count_rows(SOURCE)
             steps = sum(before.values()) + before[Entry]  # An entry is copied, then posted.
-            with tqdm(total=steps, unit=" rows", mininterval=1) as progress:
+            with progress_bar("Moving", steps, "rows") as progress:
                 move(before, progress.update)
         self.stdout.write(f"{'Table':36} {'SQLite':>12} {'PostgreSQL':>12}")
         for model, count in count_rows("default").items():

@@ -1,0 +1,32 @@
+"""What the platform's maintenance does with documents."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from documents import indexing
+from documents.models import Collection, Passage
+from documents.removal import sweep
+from longmemory.core import clock
+from longmemory.maintenance.sources import IndexedSource
+from longmemory.search.services import Item
+
+
+def indexed_collections() -> Iterator[IndexedSource]:
+    for collection in Collection.objects.filter(tenant__erased=False).select_related("owner"):
+        yield IndexedSource(
+            f"Document collection {collection.pk}",
+            collection.scope_id,
+            collection.lock_key,
+            Passage.objects.filter(document__collection_id=collection.pk),
+            to_items,
+        )
+
+
+def to_items(passages: QuerySet[Passage]) -> Iterator[Item]:
+    for passage in passages.prefetch_related("document"):
+        yield Item(passage.pk, indexing.analyse(passage))
+
+
+def sweep_documents() -> None:
+    sweep(now=clock.now())
