@@ -84,6 +84,7 @@ def redact(actor: Actor, versions: QuerySet[Version]) -> int:
         content=None,
         sha256=None,
         size=None,
+        details=None,
         redacted_at=clock.now(),
         redacted_by=actor.id,
     )

@@ -5,33 +5,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
+
+import orjson
 
 from longmemory.core import clock
 from longmemory.core.db import sql
-from longmemory.core.db.labels import same
+from longmemory.core.db.labels import canonical
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, NotFound
 from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
-from memories.models import NOTE_ID, VERSION_ID, Note, Operation
+from memories.models import NOTE_ID, VERSION_ID, Conversation, Note, Operation
 from memories.notes import paths
+from memories.notes.details import ORIGIN, Details, origin_in, origin_of, snapshot
 from memories.notes.errors import PathConflict, PreconditionFailed
+from memories.notes.labels import add_labels, remove_labels
 from stores.models import Store
 from stores.passwords import refuse_passwords
 from stores.services import STORE_NOT_FOUND, check_live
 
 MAX_CONTENT_BYTES = 102_400
 NOTE_NOT_FOUND = "Memory not found."
-
-
-class Details(TypedDict, total=False):
-    """What a memory has besides its path and text."""
-
-    occurred_at: datetime
-    expires_at: datetime | None
-    pinned: bool
-    metadata: dict[str, Any]
+INDEXED_COLUMNS = ("content", "occurred_at", "expires_at", *ORIGIN)
 
 
 @dataclass
@@ -47,7 +43,10 @@ class Draft:
         self.path = paths.clean(self.path)
         self.sha256, self.size = measure(self.content)
         self.occurred_at = self.details.get("occurred_at") or clock.now()
-        self.analysed = index.analyse(self.content, occurred_at=self.occurred_at)
+        self.origin = origin_in(self.details)
+        self.analysed = index.analyse(
+            self.content, occurred_at=self.occurred_at, origin=self.origin
+        )
         self.fields: dict[str, Any] = {"occurred_at": self.occurred_at, **self.details}
 
     def note(self, store: Store, now: datetime) -> Note:
@@ -60,13 +59,18 @@ class Draft:
 def redraft(note: Note, content: str, occurred_at: datetime | None = None) -> Draft:
     """The note with another text. Unless it was given a date, it dates from now."""
     occurred_at = occurred_at or (note.occurred_at if note.dated else None)
-    return Draft(note.path, content, Details(occurred_at=occurred_at) if occurred_at else Details())
+    details = Details(
+        role=note.role, speaker=note.speaker, conversation_id=note.conversation_id, key=note.key
+    )
+    if occurred_at:
+        details["occurred_at"] = occurred_at
+    return Draft(note.path, content, details)
 
 
 def measure(content: str) -> tuple[str, int]:
     data = content.encode()
     if len(data) > MAX_CONTENT_BYTES:
-        raise Invalid(f"A note holds at most {MAX_CONTENT_BYTES:,} UTF-8 bytes.")
+        raise Invalid(f"A note holds at most {MAX_CONTENT_BYTES:,} UTF-8 bytes.", field="content")
     return hashlib.sha256(data).hexdigest(), len(data)
 
 
@@ -76,10 +80,22 @@ def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list
         count(store, len(drafts))
         now = clock.now()
         notes = [draft.note(store, now) for draft in drafts]
+        check_keys_free(store, [note.key for note in notes if note.key])
         sql.insert(notes)
+        add_labels(notes)
+        add_conversations(store, {note.conversation_id for note in notes if note.conversation_id})
         record(actor, notes, Operation.CREATED, now)
         index.add(store.scope_id, list(map(index_item, notes, drafts)))
     return notes
+
+
+def add_conversations(store: Store, conversation_ids: set[str]) -> None:
+    for name in conversation_ids:
+        statement = (
+            "SELECT 1 FROM memories_conversation WHERE store_id = %s AND conversation_id = %s"
+        )
+        if not sql.row(statement, [store.pk, name]):
+            Conversation.objects.create(store=store, conversation_id=name)
 
 
 def change_note(
@@ -112,6 +128,10 @@ def differences(note: Note, wanted: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if not same(getattr(note, name), value)}
 
 
+def same(one: Any, other: Any) -> bool:
+    return canonical(one) == canonical(other) if isinstance(one, dict) else bool(one == other)
+
+
 def apply(actor: Actor, note: Note, changes: dict[str, Any], draft: Draft | None) -> None:
     now = clock.now()
     if "path" in changes:
@@ -121,7 +141,7 @@ def apply(actor: Actor, note: Note, changes: dict[str, Any], draft: Draft | None
     if changes.keys() & {"path", "content"}:
         changes["updated_at"] = now
     if "occurred_at" in changes:
-        changes["dated"] = True
+        changes.setdefault("dated", True)
     elif "content" in changes and not note.dated:
         changes["occurred_at"] = draft.occurred_at if draft else now
     changes["version_id"] = VERSION_ID()
@@ -129,7 +149,10 @@ def apply(actor: Actor, note: Note, changes: dict[str, Any], draft: Draft | None
         setattr(note, name, value)
     note.save(update_fields=changes)
     record(actor, [note], Operation.MODIFIED, now)
-    if changes.keys() & {"content", "occurred_at", "expires_at"}:
+    if "metadata" in changes:
+        remove_labels([note.pk])
+        add_labels([note])
+    if changes.keys() & INDEXED_COLUMNS:
         index.remove(note.store.scope_id, [note.pk])
         index.add(note.store.scope_id, [index_item(note, draft)])
 
@@ -149,6 +172,7 @@ def remove(actor: Actor, store: Store, notes: Sequence[Note]) -> None:
     ids = [note.pk for note in notes]
     index.remove(store.scope_id, ids)
     count(store, -len(ids))
+    remove_labels(ids)
     sql.execute(f"DELETE FROM memories_note WHERE id IN ({sql.marks(ids)})", ids)
 
 
@@ -196,8 +220,17 @@ def check_free(store: Store, wanted: Sequence[str], moving: Note | None = None) 
         if taken:
             raise PathConflict(
                 f"The note at {taken} is at this path, above it or inside it.",
+                field="path",
                 conflicting_memory_id=store.notes.get(path=taken).public_id,
                 conflicting_path=taken,
+            )
+
+
+def check_keys_free(store: Store, keys: Sequence[str]) -> None:
+    for some in sql.chunks(keys):
+        for taken in store.notes.filter(key__in=some).only("public_id")[:1]:
+            raise Conflict(
+                "Another memory now has this memory's key.", conflicting_memory_id=taken.public_id
             )
 
 
@@ -217,22 +250,30 @@ def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datet
     """Save each note as a version. Every write ends here, so here passwords are refused."""
     gone = operation == Operation.DELETED
     if not gone:
-        refuse_passwords(actor.tenant_id, (text for n in notes for text in (n.path, n.content)))
+        texts = (
+            (n.path, n.content, n.metadata, n.key, n.speaker, n.conversation_id) for n in notes
+        )
+        refuse_passwords(actor.tenant_id, texts)
     change = (operation.value, actor.id, sql.to_column(now))
     sql.execute_many(
         "INSERT INTO memories_version (operation, created_by, created_at, public_id, store_id,"
-        " note_id, path, sha256, size, content, redacted_by)"
-        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
+        " note_id, path, sha256, size, content, details, redacted_by)"
+        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, '')",
         [
-            (*change, note.version_id, note.store_id, note.public_id, note.path, *text)
+            (*change, note.version_id, note.store_id, note.public_id, note.path, *state)
             for note in notes
-            for text in [(None, None, None) if gone else (note.sha256, note.size, note.content)]
+            for state in [(None,) * 4 if gone else version_columns(note)]
         ],
     )
 
 
+def version_columns(note: Note) -> tuple[Any, ...]:
+    return note.sha256, note.size, note.content, orjson.dumps(snapshot(note)).decode()
+
+
 def index_item(note: Note, draft: Draft | None = None) -> index.Item:
-    if draft and draft.occurred_at == note.occurred_at:
+    origin = origin_of(note)
+    if draft and (draft.occurred_at, draft.origin) == (note.occurred_at, origin):
         return index.Item(note.pk, draft.analysed, note.expires_at)
-    analysed = index.analyse(note.content, occurred_at=note.occurred_at)
+    analysed = index.analyse(note.content, occurred_at=note.occurred_at, origin=origin)
     return index.Item(note.pk, analysed, note.expires_at)
