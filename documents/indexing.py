@@ -1,11 +1,8 @@
-"""What the index holds of a passage."""
+"""What the index holds of a passage. Pure, so that another process can work it out."""
 
-from documents.models import Passage
-from documents.readers.sections import Excerpt
-from longmemory.search import services as index
+from longmemory.search.text import analysis
 
 
-def analyse(passage: Passage | Excerpt) -> index.Analysed:
+def analyse(name: str, heading: str | None, text: str) -> analysis.Analysed:
     """A heading's words find every passage under it, not only the first."""
-    heading, text = passage.heading, passage.text
-    return index.analyse(f"{heading}\n{text}" if heading and heading not in text else text)
+    return analysis.analyse(f"{heading}\n{text}" if heading and heading not in text else text)

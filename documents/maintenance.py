@@ -25,7 +25,8 @@ def indexed_collections() -> Iterator[IndexedSource]:
 
 def to_items(passages: QuerySet[Passage]) -> Iterator[Item]:
     for passage in passages.prefetch_related("document"):
-        yield Item(passage.pk, indexing.analyse(passage))
+        analysed = indexing.analyse(passage.document.name, passage.heading, passage.text)
+        yield Item(passage.pk, analysed)
 
 
 def sweep_documents() -> None:

@@ -68,7 +68,8 @@ def store(actor: Actor, place: Place, drafts: Sequence[Draft]) -> list[Stored]:
 def _pending(drafts: Sequence[Draft]) -> Iterable[Pending]:
     for document, excerpts in drafts:
         for position, excerpt in enumerate(excerpts):
-            yield Pending(document, position, excerpt, indexing.analyse(excerpt))
+            analysed = indexing.analyse(document.name, excerpt.heading, excerpt.text)
+            yield Pending(document, position, excerpt, analysed)
 
 
 def _stage(actor: Actor, place: Place, documents: list[Document]) -> None:
