@@ -48,8 +48,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "longmemory.core.http.middleware.identify_request",
-    "longmemory.core.http.middleware.guard_origin",
+    "longmemory.core.http.middleware.observe_request",
+    "longmemory.core.http.middleware.admit_request",
     "longmemory.core.http.middleware.serve_api",  # What follows is for the console only.
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

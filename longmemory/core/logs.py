@@ -2,18 +2,66 @@
 
 import logging
 import re
+import secrets
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from sqlite3 import OperationalError
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from django.core.signals import request_finished
+from django.dispatch import receiver
 
 from longmemory.core import clock
 
-request_id = ContextVar("request_id", default="-")
-caller = ContextVar("caller", default="-")  # The id of the request's key, never the key.
+logger = logging.getLogger("longmemory.requests")
 
+CALLERS_ID = re.compile(r"[ -~]{1,255}")
+TRACEPARENT = re.compile(r"(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 QUOTES_A_REQUEST = re.compile(r"(Invalid request|Error handling request).*", re.DOTALL)
+
+
+class RequestIds(NamedTuple):
+    ours: str = "-"
+    callers: str = ""  # From X-Request-ID.
+    trace: str = ""  # From traceparent.
+
+
+class Outcome(NamedTuple):
+    method: str
+    route: str
+    status: int
+    seconds: float
+
+
+NO_REQUEST = RequestIds()
+
+request_ids = ContextVar("request_ids", default=NO_REQUEST)
+caller = ContextVar("caller", default="-")  # The id of the request's key, never the key.
+outcome: ContextVar[Outcome | None] = ContextVar("outcome", default=None)
+
+
+def begin_request(environ: Mapping[str, Any]) -> RequestIds:
+    """Name the request that this thread now serves. A malformed id is ignored."""
+    callers = CALLERS_ID.fullmatch(environ.get("HTTP_X_REQUEST_ID", ""))
+    trace = TRACEPARENT.match(environ.get("HTTP_TRACEPARENT", ""))
+    ours = f"req_{secrets.token_hex(12)}"
+    request_ids.set(RequestIds(ours, callers[0] if callers else "", trace[1] if trace else ""))
+    caller.set("-")
+    return request_ids.get()
+
+
+@receiver(request_finished)
+def end_request(**signal: Any) -> None:
+    """Write the request's line once its answer has been sent, so that the caller doesn't wait."""
+    if ended := outcome.get():
+        method, route, status, seconds = ended
+        level = logging.ERROR if status == 500 else logging.INFO
+        logger.log(level, "%s %s %d %.1fms %s", method, route, status, seconds * 1e3, caller.get())
+    outcome.set(None)
+    request_ids.set(NO_REQUEST)
 
 
 class RedactingFormatter(logging.Formatter):
@@ -21,7 +69,12 @@ class RedactingFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         when = clock.stamp(datetime.fromtimestamp(record.created, UTC))
-        line = f"{when} {record.levelname} {request_id.get()} {safe_message(record)}"
+        ids = request_ids.get()
+        line = f"{when} {record.levelname} {ids.ours} {safe_message(record)}"
+        if ids.callers:
+            line += f" x_request_id={quote(ids.callers, safe='/:;=+@|,')}"
+        if ids.trace:
+            line += f" trace_id={ids.trace}"
         if record.exc_info and (error := record.exc_info[1]):
             return "\n".join([line, *trace(error)])
         return line

@@ -24,11 +24,12 @@ from longmemory.maintenance import housekeeping
 from longmemory.search.selectors import warm_up
 from longmemory.server.balance import Balance
 from longmemory.server.linger import discard_refused_body
-from longmemory.server.worker import STALL_SECONDS, Worker
+from longmemory.server.worker import Worker
 from longmemory.tenants.modes import enter_mode
 
 CONNECTIONS = 2000  # Of one worker.
 OTHER_FILES = 200
+STALL_SECONDS = 30  # How long a client may send or take nothing in the middle of a request.
 M_ARENA_MAX = -8  # From malloc.h.
 KEEP_ALIVE_SECONDS = 65  # Longer than a load balancer's usual 60, so that it hangs up first.
 
@@ -70,7 +71,7 @@ def serve(*, open_browser: bool) -> None:
         loglevel="warning",
         control_socket_disable=True,
         limit_request_line=8190,
-        pre_fork=Balance().seat,
+        pre_fork=Balance().assign_slot,
         post_request=discard_refused_body,
         when_ready=lambda arbiter: announce(open_browser=open_browser),
         post_worker_init=lambda worker: housekeeping.start_housekeeping(),

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.viewsets import GenericViewSet
 
@@ -57,7 +57,7 @@ def unauthenticated(cause: str) -> Unauthenticated:
 
 class KeyMayWrite(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
-        if request.method not in SAFE_METHODS and not view.post_reads:
+        if not view.only_reads:
             view.actor.check_may_write()
         return True
 
@@ -65,7 +65,6 @@ class KeyMayWrite(BasePermission):
 class TenantView(ApiView):
     authentication_classes = [KeyAuthentication]
     permission_classes = [KeyMayWrite]
-    post_reads = False  # True where a POST changes nothing, as in a search.
 
     @property
     def actor(self) -> Actor:

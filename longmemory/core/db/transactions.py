@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from django.db import connection, transaction
 
-from longmemory.core import metrics
+from longmemory.core import lanes, metrics
 from longmemory.core.db import sql
 from longmemory.core.db.locks import writer_lock
 
@@ -23,6 +23,7 @@ def writing(*lock_keys: str) -> Iterator[None]:
         if connection.in_atomic_block:
             begin(held, lock_keys)
         else:
+            lanes.leave_reads_for(lanes.WRITES)
             with metrics.lock_wait("write"):
                 if connection.vendor == "sqlite":
                     held.enter_context(writer_lock(connection.settings_dict["NAME"]))

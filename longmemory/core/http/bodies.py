@@ -2,12 +2,13 @@
 
 import json
 import math
+import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, UnreadablePostError
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
@@ -16,6 +17,7 @@ from rest_framework.request import Request
 from longmemory.core.errors import Invalid, TooLarge
 
 MB = 1024 * 1024
+SMALL_BODY = 256 * 1024
 MAX_DEPTH = 32
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -86,16 +88,37 @@ def field_name(path: Iterable[str | int]) -> str:
     return "".join(steps).removeprefix(".")
 
 
+def receive_if_small(request: HttpRequest) -> bool:
+    """Read a small body before its request takes a turn, so that a slow sender delays nobody."""
+    if "HTTP_TRANSFER_ENCODING" in request.META:
+        spool(request, SMALL_BODY)
+        return body_size(request) <= SMALL_BODY
+    try:
+        return body_size(request) <= SMALL_BODY and len(request.body) <= SMALL_BODY
+    except UnreadablePostError as error:
+        raise Invalid("The body was cut short.") from error
+
+
+def body_size(request: HttpRequest) -> int:
+    declared = str(request.META.get("CONTENT_LENGTH") or 0)
+    if not (declared.isascii() and declared.isdecimal()):
+        raise Invalid("Content-Length must be a whole number.")
+    return int(declared.lstrip("0")[:20] or 0)  # Twenty digits are past every limit.
+
+
 def admit_body(request: HttpRequest, limit: int) -> None:
     """Refuse a body over the limit, and make a chunked one readable: Django sees it as empty."""
     if "HTTP_TRANSFER_ENCODING" in request.META:
         spool(request, limit)
-    if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
+    if body_size(request) > limit:
         raise TooLarge(f"The request body is larger than {limit // MB} MB.")
 
 
 def spool(request: HttpRequest, limit: int) -> None:
-    body = tempfile.SpooledTemporaryFile(max_size=MB)  # noqa: SIM115 - lives as long as the request
+    """Read a chunked body until it ends or passes the limit. A second call reads on."""
+    fresh = tempfile.SpooledTemporaryFile(max_size=MB)  # noqa: SIM115 - lives as long as the request
+    body = request.META.setdefault("longmemory.spool", fresh)
+    body.seek(0, os.SEEK_END)
     try:
         while body.tell() <= limit and (chunk := request.META["wsgi.input"].read(64 * 1024)):
             body.write(chunk)
@@ -103,4 +126,4 @@ def spool(request: HttpRequest, limit: int) -> None:
         raise Invalid("The chunked body is malformed or was cut short.") from error
     request.META["CONTENT_LENGTH"] = str(body.tell())
     body.seek(0)
-    request._stream = body  # type: ignore[assignment]
+    request._stream = body

@@ -1,103 +1,78 @@
-import logging
-import secrets
-import time
 from collections.abc import Callable
-from functools import partial
 from http import HTTPMethod
+from time import perf_counter
 
-from django.conf import settings
-from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.urls import Resolver404, resolve
+from rest_framework.permissions import SAFE_METHODS
 
-from longmemory.config import is_loopback
-from longmemory.core import logs
-from longmemory.core.errors import Forbidden, NotFound
+from longmemory.core import lanes, logs, metrics
+from longmemory.core.errors import DomainError, Forbidden, NotFound
+from longmemory.core.http import guards
+from longmemory.core.http.bodies import receive_if_small
+from longmemory.core.http.guards import is_cross_site as is_cross_site
 from longmemory.core.http.responses import error_response
-
-logger = logging.getLogger("longmemory.requests")
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 CONSOLE_PREFIXES = ("/admin", "/static/", "/docs")
-PROXY_HEADERS = (
-    "HTTP_FORWARDED",
-    "HTTP_X_FORWARDED_FOR",
-    "HTTP_X_FORWARDED_HOST",
-    "HTTP_X_REAL_IP",
-)
 
 
-def identify_request(get_response: Handler) -> Handler:
-    """Give each request an id, which its answer and its lines in the log share."""
+def observe_request(get_response: Handler) -> Handler:
+    """Give each request an id, a line in the log and a count in the metrics."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        start = time.perf_counter()
-        logs.request_id.set(f"req_{secrets.token_hex(12)}")
-        logs.caller.set("-")
+        start = perf_counter()
+        ids = logs.begin_request(request.META)
         response = get_response(request)
-        response["request-id"] = logs.request_id.get()
-        line = partial(log_request, request, response.status_code, time.perf_counter() - start)
-        response._resource_closers.append(line)  # type: ignore[attr-defined]  # Once it is sent.
+        response["request-id"] = ids.ours
+        response["X-Request-ID"] = ids.callers or ids.ours
+        # The route's pattern, since a path or a query holds users' names.
+        route = f"/{request.resolver_match.route}" if request.resolver_match else "-"
+        method = request.method if request.method in HTTPMethod.__members__ else "-"
+        outcome = logs.Outcome(method, route, response.status_code, perf_counter() - start)
+        metrics.count_request(*outcome)
+        logs.outcome.set(outcome)
         return response
 
     return middleware
 
 
-def log_request(request: HttpRequest, status: int, seconds: float) -> None:
-    # The route's pattern, since a path or a query holds users' names.
-    route = f"/{request.resolver_match.route}" if request.resolver_match else "-"
-    method = request.method if request.method in HTTPMethod.__members__ else "-"
-    level = logging.ERROR if status == 500 else logging.INFO
-    logger.log(level, "%s %s %d %.1fms %s", method, route, status, seconds * 1e3, logs.caller.get())
-
-
-def guard_origin(get_response: Handler) -> Handler:
-    """Local mode has no login, so it must not answer a web page or another machine."""
+def admit_request(get_response: Handler) -> Handler:
+    """Refuse a request from where none may come, and have the others take turns."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        keyed = bool(settings.CONFIG.admin_key)
-        if refusal := (keyed_refusal if keyed else local_refusal)(request):
-            return error_response(request.path, Forbidden(refusal))
-        return get_response(request)
+        try:
+            if refusal := guards.refusal(request):
+                raise Forbidden(refusal)
+            with lanes.running_in(first_lane(request)):
+                return get_response(request)
+        except DomainError as error:
+            return error_response(request.path, error)
 
     return middleware
 
 
-def keyed_refusal(request: HttpRequest) -> str:
-    try:
-        # A load balancer's probe names the node by its address.
-        request.path == "/healthz" or request.get_host()
-    except DisallowedHost:
-        return "This Host is not in LM_ALLOWED_HOSTS."
-    return ""
+def first_lane(request: HttpRequest) -> lanes.Lane:
+    """An API view moves its request on, once it knows the caller: see `ApiView.lane`."""
+    if not receive_if_small(request):
+        return lanes.BULK
+    if request.method not in SAFE_METHODS and is_for_console(request):
+        return lanes.WRITES
+    return lanes.READS
 
 
-def local_refusal(request: HttpRequest) -> str:
-    host = request.META.get("HTTP_HOST") or request.META["SERVER_NAME"]
-    if not is_loopback(host.lower() if host.endswith("]") else host.lower().rsplit(":", 1)[0]):
-        return "Local mode answers only to a loopback Host, such as localhost."
-    if any(header in request.META for header in PROXY_HEADERS):
-        return "Local mode refuses proxied requests. Set LM_ADMIN_KEY to serve behind a proxy."
-    if is_cross_site(request):
-        return "Local mode refuses requests that another site makes through a browser."
-    return ""
-
-
-def is_cross_site(request: HttpRequest) -> bool:
-    if site := request.META.get("HTTP_SEC_FETCH_SITE"):
-        return site not in ("same-origin", "none")
-    origin = request.META.get("HTTP_ORIGIN")
-    return origin is not None and origin.partition("://")[2] != request.META.get("HTTP_HOST")
+def is_for_console(request: HttpRequest) -> bool:
+    return request.path_info == "/" or request.path_info.startswith(CONSOLE_PREFIXES)
 
 
 def serve_api(get_response: Handler) -> Handler:
-    """Answer API requests here, sparing them the console's sessions, CSRF and HTML errors."""
+    """Call an API view from here. The console's middleware would add 7% to a search."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.path_info == "/" or request.path_info.startswith(CONSOLE_PREFIXES):
+        if is_for_console(request):
             return get_response(request)
         response = call_view(request)
         response["X-Content-Type-Options"] = "nosniff"

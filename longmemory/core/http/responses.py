@@ -101,5 +101,5 @@ def error_response(path: str, error: DomainError) -> HttpResponse:
     if error.status in (409, 501):
         response["x-should-retry"] = "false"  # Anthropic's SDK would try twice more.
     if error.status == 503:
-        response["Retry-After"] = 1
+        response.setdefault("Retry-After", "1")
     return response

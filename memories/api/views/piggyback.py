@@ -31,6 +31,8 @@ class OpsSchemaView(TenantView):
 
 @extend_schema(tags=["preferences"])
 class ExtractView(TenantView):
+    bulk = True
+
     @extend_schema(operation_id="extract", request=ExtractRequest, responses=ExtractResponse)
     def post(self, request: Request) -> Response:
         """Turn text into operations with an Anthropic model. 501 unless a key is configured."""

@@ -2,14 +2,15 @@
 
 import json
 import os
+import select
 import signal
 import socket
+import ssl
 import time
 from contextlib import ExitStack
 
 import pytest
 
-from longmemory.server.worker import BUFFER_BYTES, Lane, choose_lane
 from tests.maintenance.tools import eventually, is_listening, refusal
 from tests.servers import Server
 
@@ -56,17 +57,18 @@ def test_stalled_connections_starve_nobody(server, stall):
         assert stall in server.api.found(stall, user_id="slow")
 
 
-def test_more_connections_than_the_limit_push_out_the_quietest(tmp_path):
+@pytest.mark.parametrize("stall", ["silent", "half a head"])
+def test_more_connections_than_the_limit_push_out_the_quietest(tmp_path, stall):
     (tmp_path / "few.py").write_text(
         "from longmemory.settings import *\nimport resource\n"
         "resource.setrlimit(resource.RLIMIT_NOFILE, (230, 230))"
     )
     variables = {"DJANGO_SETTINGS_MODULE": "few", "PYTHONPATH": str(tmp_path), "LM_WORKERS": "1"}
     with Server(tmp_path / "data", **variables) as server, ExitStack() as stalled:
-        first, *_ = [stalled.enter_context(connect(server)) for _ in range(100)]
+        clients = [stalled.enter_context(connect(server, STALLS[stall])) for _ in range(100)]
         with connect(server, save_request("Got in")) as client:
             assert answer(client)[0] == 200
-        assert first.recv(1) == b""
+        assert len(select.select(clients, [], [], 0)[0]) >= 70  # They have been hung up on.
 
 
 def test_a_request_may_arrive_a_byte_at_a_time(server):
@@ -95,21 +97,11 @@ def test_malformed_http_is_refused_in_json(server, sent):
     assert (status, body["error"]["code"]) == (400, "validation_error")
 
 
-@pytest.mark.parametrize(
-    ("received", "lane"),
-    [
-        (head("POST /v1/search", "content-LENGTH: 2") + b"{}", Lane.READS),
-        (head("POST /v1/search", "Transfer-Encoding: chunked") + b"0\r\n\r\n", Lane.READS),
-        (head("POST /v1/memories"), Lane.WRITES),
-        (head("GET /v1/users/ann/export"), Lane.BULK),
-        (head("POST /v1/search", "Content-Length: 2", "Expect: 100-continue"), Lane.BULK),
-        (b"x" * (BUFFER_BYTES + 1), Lane.BULK),
-        (STALLS["half a body"], None),
-    ],
-    ids=range(7),
-)
-def test_a_request_runs_with_its_kind(received, lane):
-    assert choose_lane(received) == lane
+def test_https_to_the_plain_port_fails_at_once(server):
+    with connect(server, b"\x16\x03\x01\x02\x00\x01") as client:  # No line break, ever.
+        assert "plain HTTP" in answer(client)[1]["error"]["message"]
+    with connect(server) as client, pytest.raises(ssl.SSLError):
+        ssl.create_default_context().wrap_socket(client, server_hostname="localhost")
 
 
 def test_sigterm_finishes_the_requests_under_way(tmp_path):
