@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Set
 from functools import cache
 from importlib.resources import files
 
@@ -45,10 +46,16 @@ class Grammar:
         )
 
 
+def count_function_words(language: str, words: Set[str]) -> int:
+    """How many of the words, in lower case, are function words of that language."""
+    listed = _ENGLISH if language == "english" else _other_languages(accents=True)[language]
+    return len(listed.intersection(words))
+
+
 def _function_words(words: set[str]) -> frozenset[str]:
     """Those of the language that fits best. One word that is English too proves nothing."""
     languages = _other_languages(accents=not all(map(str.isascii, words)))
-    other = max(languages, key=lambda language: len(language & words))
+    other = max(languages.values(), key=lambda language: len(language & words))
     shared = other & words
     if len(shared) <= len(_ENGLISH & words):
         return _ENGLISH
@@ -56,7 +63,7 @@ def _function_words(words: set[str]) -> frozenset[str]:
 
 
 @cache
-def _other_languages(*, accents: bool) -> list[frozenset[str]]:
+def _other_languages(*, accents: bool) -> dict[str, frozenset[str]]:
     """Where accents are typed they count: in Vietnamese, đâu is "where" but đầu is "head"."""
     spell = spelling.lower if accents else spelling.fold
-    return [frozenset(map(spell, words.split())) for words in _LISTS["other"].values()]
+    return {name: frozenset(map(spell, words.split())) for name, words in _LISTS["other"].items()}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import regex
@@ -16,19 +17,22 @@ FORM_BITS = 0xFFFF
 
 # Korean has spaces, but glues particles and compounds together, so it is read like Chinese.
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ"
-_UNSPACED = _SYLLABIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+UNSPACED = _SYLLABIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _JOINER = r"[\p{M}\u00ad\u200c\u200d]"
 TOKEN = regex.compile(
-    rf"(?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+"
+    rf"(?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+"
     rf"|{_LETTER}[{_LETTER}{_JOINER}]{{0,{MAX_WORD_CHARS}}}"
     r"(?:(?<=[nN])['’][tT]\b|(?<=\p{L})(?:\+\+|#)(?!\w))?"  # won't is not won; C++ is not C
     r"|\p{Emoji_Presentation}",
     regex.VERSION1,
 )
-_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]").match
+_IS_UNSPACED = regex.compile(rf"[{UNSPACED}]").match
 _IS_SYLLABIC = regex.compile(rf"[{_SYLLABIC}]").match
 _SHORT_PREFIX = re.compile(r"(?<![\w-])[A-Za-z]{1,2}-[A-Za-z]{2,20}(?![\w-])")
+_DOTTED_NUMBER = re.compile(r"(?<!\d)\d{1,9}(?:\.\d{1,9}){1,5}")
+_CAMEL_HUMP = regex.compile(r"\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+")
+_HAS_DOTTED_NUMBER = re.compile(r"\.\d").search
 _LETTERS_OR_DIGITS = regex.compile(r"\d+|\D+")
 _CHARACTER = regex.compile(r"\X")
 
@@ -54,7 +58,7 @@ def words(text: str) -> list[Word]:
             found.append(_spaced_word(token))
         else:
             found += [gram.word for gram in _grams(token, 0)]
-    return found + [each.word for each in _unhyphenated(text)]
+    return found + [each.word for each in _joined(text)]
 
 
 def locate(text: str) -> Iterator[Found]:
@@ -64,13 +68,17 @@ def locate(text: str) -> Iterator[Found]:
             yield from _grams(token[0], token.start())
         else:
             yield Found(_spaced_word(token[0]), *token.span())
-    yield from _unhyphenated(text)
+    yield from _joined(text)
 
 
-def _unhyphenated(text: str) -> Iterator[Found]:
-    """`Wi-Fi` and `e-mail` are also written as one word."""
+def _joined(text: str) -> Iterator[Found]:
+    """Words that span tokens: `Wi-Fi` is also `wifi`, and `3.10.2` is `3.10` and `3.10.2`."""
     for match in _SHORT_PREFIX.finditer(text) if "-" in text else ():
         yield Found(_spaced_word(match[0].replace("-", "")), *match.span())
+    for match in _DOTTED_NUMBER.finditer(text) if _HAS_DOTTED_NUMBER(text) else ():
+        for number in islice(accumulate(match[0].split("."), "{}.{}".format), 1, None):
+            word = Word(number, term(spelling.fold(number)))
+            yield Found(word, match.start(), match.start() + len(number))
 
 
 def is_unspaced(word: Word) -> bool:
@@ -86,12 +94,20 @@ def term(text: str) -> int:
 def _spaced_word(token: str) -> Word:
     lower, folded = spelling.lower(token), spelling.fold(token)
     lemma = spelling.english_lemma(folded)
-    parts = [] if lemma else _fragments(folded)
+    parts = _camel_case_words(token) or ([] if lemma else _fragments(folded))
     if folded != lower:
         parts.append(f"={lower}")  # accents tell Vietnamese words apart
     pieces = vectors.packed_pieces(lemma or folded) if folded.isascii() and folded.isalpha() else 0
     whole = term(spelling.stem(lemma or folded))
     return Word(lower, whole, tuple(dict.fromkeys(map(term, parts))), pieces)
+
+
+def _camel_case_words(token: str) -> list[str]:
+    """`getTaxRate` holds `get`, `tax` and `rate`. `iPhone` is one word."""
+    humps = [spelling.fold(hump) for hump in _CAMEL_HUMP.findall(token)]
+    if sum(len(hump) > 1 and hump.isalpha() for hump in humps) < 2:
+        return []
+    return [spelling.stem(spelling.english_lemma(hump) or hump) for hump in humps]
 
 
 def _fragments(folded: str) -> list[str]:
