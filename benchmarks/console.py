@@ -90,9 +90,9 @@ def inside(server: Server, call: str):
 
 
 def load() -> dict[str, str]:
-    from longmemory.console.demo import load_demo
     from longmemory.tenants.actors import operator
     from longmemory.tenants.modes import local_tenant_id
+    from memories.admin.demo import load_demo
     from memories.models import Note
 
     owner = load_demo(actor=operator(local_tenant_id()))

@@ -8,19 +8,11 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 
-from documents.models import Collection, Document
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import is_keyed, local_tenant_id
-from memories.models import Version
 
 M = TypeVar("M", bound=Model)
-
-TENANT_LOOKUPS: dict[type[Model], str] = {
-    Tenant: "pk",
-    Document: "collection__tenant",
-    Version: "store__tenant",
-}
 
 
 def local_operator() -> User:
@@ -53,14 +45,9 @@ def tenants_of(request: HttpRequest) -> QuerySet[Tenant]:
     return tenants if is_superuser(request) else tenants.filter(memberships__user=request.user.pk)
 
 
-def tenant_lookup(model: type[Model]) -> str:
-    return TENANT_LOOKUPS.get(model, "tenant")
-
-
-def visible(request: HttpRequest, model: type[M]) -> QuerySet[M]:
+def visible(request: HttpRequest, model: type[M], via: str = "tenant") -> QuerySet[M]:
     """The rows of this person's tenants. Every page starts from here."""
-    rows = model._default_manager.filter(**{f"{tenant_lookup(model)}__in": tenants_of(request)})
-    return rows.filter(name__isnull=False) if model is Collection else rows
+    return model._default_manager.filter(**{f"{via}__in": tenants_of(request)})
 
 
 def require_keyed_mode() -> None:

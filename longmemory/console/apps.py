@@ -1,13 +1,11 @@
 from django.apps import AppConfig
-from django.contrib.admin.apps import SimpleAdminConfig
+from django.contrib.admin import apps
 
 
 class ConsoleConfig(AppConfig):
-    default = True
     name = "longmemory.console"
 
 
-class ConsoleAdminConfig(SimpleAdminConfig):
-    """The admin, with our site and without the stock pages that other apps would register."""
-
+class ConsoleAdminConfig(apps.AdminConfig):
+    default = False
     default_site = "longmemory.console.site.ConsoleSite"

@@ -18,6 +18,12 @@ class Prose(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
+class Password(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        super().__init__(strip=False, widget=widget, **options)
+
+
 class DateInput(forms.DateInput):
     input_type = "date"
 
@@ -34,10 +40,11 @@ class InTenant(forms.Form):
 
     def __init__(self, request: HttpRequest, **options: Any) -> None:
         super().__init__(**options)
-        self.fields = {"tenant": tenant_field(tenants_of(request)), **self.fields}
-        self.initial.setdefault(
-            "tenant", request.GET.get("tenant") or self.fields["tenant"].initial
-        )
+        field = tenant_field(tenants_of(request))
+        if field.initial:
+            field.widget = forms.HiddenInput()
+        self.fields = {"tenant": field, **self.fields}
+        self.initial.setdefault("tenant", request.GET.get("tenant") or field.initial)
 
 
 def tenant_field(tenants: QuerySet[Tenant]) -> forms.Field:
@@ -48,7 +55,6 @@ def tenant_field(tenants: QuerySet[Tenant]) -> forms.Field:
         to_field_name="public_id",
         initial=only.public_id if only else None,
         empty_label="Choose a tenant" if first else "You have no tenant yet",
-        widget=forms.HiddenInput if only else forms.Select,
     )
 
 

@@ -1,12 +1,13 @@
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from documents.readers.limits import FILE_BYTES, MB
 from longmemory.console.access import local_operator
 from longmemory.core.errors import TooLarge
 from longmemory.core.http.middleware import Handler
 from longmemory.core.http.responses import error_response
 from longmemory.tenants.modes import is_keyed
+
+UPLOAD_MB = 25
 
 # The theme's Alpine.js evaluates its attributes and sets styles. No inline script runs.
 POLICY = (
@@ -21,7 +22,7 @@ def serve_console(get_response: Handler) -> Handler:
         if not request.path_info.startswith("/admin"):
             return get_response(request)
         if is_too_large(request):
-            refusal = TooLarge(f"The console takes at most {FILE_BYTES // MB} MB at a time.")
+            refusal = TooLarge(f"The console takes at most {UPLOAD_MB} MB at a time.")
             return error_response(request.path, refusal)
         if not is_keyed():
             request.user = local_operator()
@@ -35,4 +36,4 @@ def serve_console(get_response: Handler) -> Handler:
 def is_too_large(request: HttpRequest) -> bool:
     """The CSRF check reads a whole upload, before any view can refuse it."""
     length = request.META.get("CONTENT_LENGTH") or "0"
-    return length.isdecimal() and float(length) > FILE_BYTES + MB
+    return length.isdecimal() and float(length) > (UPLOAD_MB + 1) * 2**20

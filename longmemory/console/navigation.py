@@ -33,5 +33,9 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
+def mode(request: HttpRequest) -> list[str] | None:
+    return None if is_keyed() else ["Local mode", "info"]
+
+
 def item(title: str, icon: str, page: str) -> dict[str, str]:
     return {"title": title, "icon": icon, "link": reverse(f"admin:{page}")}

@@ -2,25 +2,39 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.apps import apps
+from django.contrib.auth.views import LogoutView
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
-from django.urls import URLPattern
+from django.urls import include, path, re_path
 from unfold.sites import UnfoldAdminSite
 
-from longmemory.console.views import explaining
+from longmemory.console.signin import SignIn
+from longmemory.console.views import PAGES, explaining, render
 from longmemory.core.errors import DomainError, Forbidden, NotFound
 
 
 class ConsoleSite(UnfoldAdminSite):
-    def get_urls(self) -> list[URLPattern]:
-        """Only our own table: the stock add, change and delete pages would bypass the services."""
-        from longmemory.console.urls import urlpatterns
+    def get_urls(self) -> list[Any]:
+        """The apps' own pages, and each ModelAdmin under its short prefix, such as `users/`."""
+        lists = [path(each.prefix, include(each.urls)) for each in self.model_admins()]
+        pages = sorted(PAGES, key=lambda page: page[0].count("<"))  # `notes/add/` is not a note.
+        return [
+            path("login/", SignIn.as_view(), name="login"),
+            path("logout/", LogoutView.as_view(next_page="admin:login"), name="logout"),
+            path("jsi18n/", self.admin_view(self.i18n_javascript, True), name="jsi18n"),
+            *(path(route, self.admin_view(view), name=name) for route, view, name in pages),
+            *lists,
+            re_path(r"^.*/$", self.admin_view(not_found)),
+        ]
 
-        return urlpatterns
+    def model_admins(self) -> list[Any]:
+        return [
+            self.get_model_admin(model) for model in apps.get_models() if self.is_registered(model)
+        ]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        return []  # The sidebar is our own.
+        return []  # The sidebar comes from navigation.py.
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
@@ -29,16 +43,20 @@ class ConsoleSite(UnfoldAdminSite):
                 with explaining():
                     return view(request, *args, **kwargs)
             except Http404:
-                return self.refusal(request, NotFound("There is nothing at this address."))
+                return refusal(request, NotFound("There is nothing at this address."))
             except PermissionDenied:
-                return self.refusal(request, Forbidden("Only a superuser may do this."))
+                return refusal(request, Forbidden("Only a superuser may do this."))
             except DomainError as error:
-                return self.refusal(request, error)
+                return refusal(request, error)
 
         return super().admin_view(explained, cacheable)
 
-    def refusal(self, request: HttpRequest, error: DomainError) -> HttpResponse:
-        """Shown on a page, since it may quote a user's text and a message is kept in a cookie."""
-        title = "Not found" if isinstance(error, NotFound) else "That can't be done"
-        context = self.each_context(request) | {"title": title, "reason": error.message}
-        return TemplateResponse(request, "console/refusal.html", context, status=error.status)
+
+def not_found(request: HttpRequest) -> HttpResponse:
+    raise Http404
+
+
+def refusal(request: HttpRequest, error: DomainError) -> HttpResponse:
+    """Shown on a page, since it may quote a user's text and a message is kept in a cookie."""
+    title = "Not found" if isinstance(error, NotFound) else "That can't be done"
+    return render(request, "refusal", error.status, title=title, reason=error.message)

@@ -15,7 +15,7 @@ def save_member(*, by: User, member: User, tenants: Iterable[Tenant]) -> None:
         if member.pk == by.pk and not (member.is_active and member.is_superuser):
             raise Refused("You can't take away your own access. Ask another superuser.")
         if User.objects.filter(username=member.username).exclude(pk=member.pk).exists():
-            raise Conflict("username: Someone already has this name.")
+            raise Conflict("Someone already has this name.", field="username")
         member.is_staff = True
         member.save()
         member.memberships.all().delete()

@@ -12,6 +12,8 @@ UNFOLD: dict[str, Any] = {
     "SITE_HEADER": "LongMemory",
     "SITE_SYMBOL": "neurology",
     "SITE_URL": None,
+    "SHOW_HISTORY": False,
+    "ENVIRONMENT": "longmemory.console.navigation.mode",
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("console/icon.svg")}],
     "STYLES": [lambda request: static("console/console.css")],
     "SCRIPTS": [lambda request: static("console/console.js")],

@@ -1,4 +1,4 @@
-"""What pages share: rendering, paging, and dialogs that hand a form to a service."""
+"""What the pages that aren't a ModelAdmin's share: their routes, paging and forms."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,22 +7,20 @@ from typing import Any, NamedTuple, TypeVar
 
 from django import db, forms
 from django.contrib import admin, messages
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.request import Request
 
-from longmemory.core.errors import DomainError, Invalid, Unavailable
+from longmemory.core.errors import DomainError, Unavailable
 from longmemory.core.faults import explain
 from longmemory.core.http.pagination import KeysetPagination
 
-F = TypeVar("F", bound=forms.BaseForm)
-M = TypeVar("M", bound=Model)
+View = TypeVar("View", bound=Callable[..., Any])
 
-MOST_AT_ONCE = 200
-NAMES_A_FIELD = re.compile(r"(?:[\w\[\]]+\.)*(\w+)(?:\[\d+\])?: (.+)", re.DOTALL)
+PAGES: list[tuple[str, Callable[..., Any], str]] = []
 
 
 class Link(NamedTuple):
@@ -35,35 +33,45 @@ class Page(NamedTuple):
     next: str | None
 
 
+def route(pattern: str, name: str) -> Callable[[View], View]:
+    """Serve a view under /admin/, to staff only. It is to a page what `admin.register` is."""
+
+    def register(view: View) -> View:
+        PAGES.append((pattern, view, name))
+        return view
+
+    return register
+
+
 def url(name: str, *args: Any, **query: Any) -> str:
     return reverse(f"admin:{name}", args=args, query={k: v for k, v in query.items() if v})
 
 
-def render(request: HttpRequest, template: str, **context: Any) -> TemplateResponse:
+def render(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
     context = admin.site.each_context(request) | context
-    return TemplateResponse(request, f"console/{template}.html", context)
+    return TemplateResponse(request, f"console/{template}.html", context, status=status)
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any], size: int = 30) -> Page:
+def paged(request: HttpRequest, rows: QuerySet[Any], size: int = 20) -> Page:
     paginator = KeysetPagination()
     paginator.default_limit = size
     return Page(paginator.paginate_queryset(rows, Request(request)), paginator.next_page)
 
 
 def way_back(request: HttpRequest, default: str) -> str:
+    """The page that led here, with its search and its place in the list."""
     given = request.GET.get("next", "")
     is_ours = given.startswith(url("index")) and url_has_allowed_host_and_scheme(given, None)
     return given if is_ours else default
 
 
-def bind(request: HttpRequest, kind: type[F], /, **options: Any) -> F:
-    data = request.POST if request.method == "POST" else None
-    return kind(data=data, label_suffix="", **options)
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
 
 
 @contextmanager
 def explaining() -> Iterator[None]:
-    """Make a fault with a known cause, such as a full disk, a refusal like any other."""
+    """Turn a fault with a known cause, such as a full disk, into a domain error."""
     try:
         yield
     except (OSError, db.Error) as error:
@@ -72,38 +80,37 @@ def explaining() -> Iterator[None]:
         raise
 
 
-def add_form_error(form: forms.BaseForm, error: DomainError) -> None:
-    """Show a refusal at the field that it names, if the form has it."""
-    named = NAMES_A_FIELD.fullmatch(error.message)
-    if named and named[1] in form.fields:
-        form.add_error(named[1], named[2])
-    else:
-        form.add_error(None, error.message)
+@contextmanager
+def errors_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show a service's refusal in the form, at the field that it names if the form has it."""
+    try:
+        with explaining():
+            yield
+    except DomainError as error:
+        named = re.fullmatch(r"(?s)(?:\S+\.)?(\w+)(?:\[\d+\])?: (.+)", error.message)
+        field, reason = named.groups() if named else (error.field, error.message)
+        form.add_error(*((field, reason) if field in form.fields else (None, error.message)))
 
 
-def dialog(
+def form_page(
     request: HttpRequest,
     form: forms.BaseForm,
     perform: Callable[[dict[str, Any]], Any],
     *,
     back: str,
     done: str = "",
-    template: str = "dialog",
+    template: str = "form",
     **context: Any,
 ) -> HttpResponse:
     """Show a form, and give its valid data to `perform`, which may return a response.
 
     `done` goes into a cookie, where no erasure reaches, so it must hold no user's text.
     """
+    back = way_back(request, back)
     if form.is_valid():
-        try:
-            with explaining():
-                result = perform(form.cleaned_data)
-        except DomainError as error:
-            add_form_error(form, error)
-        else:
-            if done:
-                messages.success(request, done)
+        with errors_on(form):
+            result = perform(form.cleaned_data)
+            messages.success(request, done)
             return result if isinstance(result, HttpResponse) else HttpResponseRedirect(back)
     return render(request, template, form=form, back=back, **context)
 
@@ -111,32 +118,9 @@ def dialog(
 def confirm(
     request: HttpRequest, perform: Callable[[], Any], *, affected: Sequence[str], **options: Any
 ) -> HttpResponse:
-    """Say what an action that can't be undone will touch, and ask first."""
-    form = forms.Form(request.POST if "confirmed" in request.POST else None)
-    return dialog(request, form, lambda data: perform(), affected=affected, **options)
-
-
-def confirm_each(
-    request: HttpRequest,
-    rows: QuerySet[M],
-    perform: Callable[[M], Any],
-    describe: Callable[[M], str],
-    **options: Any,
-) -> HttpResponse:
-    """`confirm` for one row or for a list's selection. It acts only on the rows that it showed."""
-    chosen = list(rows[: MOST_AT_ONCE + 1])
-    if not 0 < len(chosen) <= MOST_AT_ONCE:
-        raise Invalid(f"Select from 1 to {MOST_AT_ONCE} rows at a time.")
-
-    def perform_all() -> None:
-        for row in chosen:
-            perform(row)
-
-    affected = [describe(row) for row in chosen]
-    cancel = way_back(request, options["back"])
-    return confirm(
-        request, perform_all, affected=affected, selected=chosen, cancel=cancel, **options
-    )
+    """Say what an action will touch, and ask first."""
+    form = forms.Form(request.POST if "post" in request.POST else None)
+    return form_page(request, form, lambda data: perform(), affected=affected, **options)
 
 
 def counted(number: int | None, noun: str, plural: str = "") -> str:

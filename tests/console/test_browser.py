@@ -41,7 +41,7 @@ def test_from_a_fresh_keyed_server_to_a_search(browser, tmp_path):
         page.goto("/")
         page.get_by_label("Username").fill("ada")
         page.get_by_label("Password").fill(PASSWORD)
-        press(page, "Sign in")
+        page.get_by_role("button", name="Log in").click()
         follow(page, "Add a tenant")
         page.get_by_label("Name").fill("Shop")
         press(page, "Save")
@@ -89,10 +89,10 @@ def test_correcting_a_memory_through_a_conflict_then_erasing_the_user(page, serv
     expect(page.locator("ins")).to_contain_text("no sugar")
     page.goto("/admin/users/?q=in-browser")
     page.locator(".action-select").check()
-    page.locator("select[name=action]").select_option("erase")
+    page.locator("select[name=action]").select_option("delete_selected")
     page.locator("button[name=index]").click()
-    press(page, "Erase")
-    expect(page.get_by_text("Erased.")).to_be_visible()
+    page.get_by_role("button", name="Yes, I").click()
+    expect(page.get_by_text("Successfully deleted 1 user")).to_be_visible()
     assert server.api.get(memory).status == 404
 
 
@@ -103,7 +103,7 @@ def test_uploading_several_files_on_a_phone(page, server):
     page.goto("/admin/")
     press(page, "Menu")
     page.get_by_role("link", name="Knowledge bases").click()
-    follow(page, "Upload files")
+    follow(page, "Add knowledge base")
     page.get_by_label("Knowledge base").fill("From a browser")
     chosen = [{"name": n, "mimeType": "text/plain", "buffer": data} for n, data in files.items()]
     page.get_by_label("Files").set_input_files(chosen)

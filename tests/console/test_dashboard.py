@@ -44,7 +44,7 @@ def test_the_chart_counts_each_change_once_on_its_day(api, outsider, member):
 def test_changes_come_newest_first_with_their_author(
     api, outsider, member, monkeypatch, few_stores
 ):
-    monkeypatch.setattr("longmemory.console.activity.FEW_STORES", few_stores)
+    monkeypatch.setattr("memories.admin.activity.FEW_STORES", few_stores)
     api.tenant.keys.update(name="web")
     api.save(*(f"Memory {n}" for n in range(25)))
     outsider.save("Not ours")

@@ -7,7 +7,7 @@ def upload(visitor, address, name, data, **place):
 
 def share(visitor, api, name, data):
     place = {"tenant": api.tenant.public_id, "knowledge_base": "Menus"}
-    return upload(visitor, "/admin/knowledge/upload/", name, data, **place)
+    return upload(visitor, "/admin/knowledge/add/", name, data, **place)
 
 
 def test_an_upload_is_searchable_and_shows_its_passages(api, member):
@@ -27,7 +27,7 @@ def test_a_refusal_names_the_file_and_the_cause(api, outsider, member):
 
 
 def test_an_oversized_body_is_refused_unread(member):
-    response = member.client.post("/admin/knowledge/upload/", CONTENT_LENGTH=str(2**30))
+    response = member.client.post("/admin/knowledge/add/", CONTENT_LENGTH=str(2**30))
     assert response.status_code == 413
 
 
@@ -43,6 +43,6 @@ def test_a_users_own_document(api, member):
 def test_deleting_a_knowledge_base(api, member):
     share(member, api, "a.txt", b"One"), share(member, api, "b.txt", b"Two")
     question = member.open("/admin/knowledge/").follow("Menus").follow("Delete")
-    assert "Menus: 2 documents" in question.text
-    question.submit("Delete")
+    assert "Documents: 2" in question.text
+    question.agree()
     assert api.every("/v1/knowledge_bases") == []

@@ -3,18 +3,31 @@
 from urllib.parse import urlencode
 
 import pytest
+from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import resolve
+from django.urls import resolve, reverse
 
-from longmemory.console.urls import urlpatterns
+from stores import services
 from tests.console.conftest import SharedStore
 from tests.console.crawling import AN_ID, crawl
 from tests.console.visitors import Visitor, make_staff
 
 MARKUP = """"'><x-mark onclick=go()><script>go()<x-mark>"""
-NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin", "detach", None}
+NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin", "detach"} | {
+    "tenants_owner_change",
+    "auth_user_delete",
+}
+
+
+def routes():
+    """Each page's name, with an address that fits it."""
+    for entry in admin.site.get_urls():
+        for page in getattr(entry, "url_patterns", [entry]):
+            if page.name:
+                ids = dict.fromkeys(page.pattern.converters, 1)
+                yield page.name, reverse(f"admin:{page.name}", kwargs=ids)
 
 
 def furnish(api, text, copies=1):
@@ -71,7 +84,7 @@ def test_stored_markup_stays_text_and_every_asset_is_ours(api, boss):
     furnish(api, MARKUP)
     pages = crawl(boss.fetch, *starts(api, MARKUP))
     visited = {resolve(address.partition("?")[0]).url_name for address in pages}
-    assert {pattern.name for pattern in urlpatterns} - visited == NO_LINK_LEADS_TO
+    assert dict(routes()).keys() - visited == NO_LINK_LEADS_TO
     for address, page in pages.items():
         assert not page.xpath("//x-mark | //*[@onclick] | //script[not(@src)]"), address
         assets = page.xpath("//@src | //link/@href")
@@ -89,7 +102,7 @@ def test_a_member_sees_nothing_of_another_tenant(api, outsider, member):
     rows = [address for address in rows if AN_ID.search(address)]
     assert len(rows) > 35
     for address in rows:
-        assert member.client.post(address, {"confirmed": "yes"}).status_code == 404, address
+        assert member.client.post(address, {"post": "yes"}).status_code == 404, address
     for address in theirs.keys() - set(rows):
         assert b"theirs0 too" not in member.client.get(address).content, address
     for address, page in crawl(member.fetch, *starts(api, "ours")).items():
@@ -99,10 +112,8 @@ def test_a_member_sees_nothing_of_another_tenant(api, outsider, member):
 
 
 def test_a_visitor_is_sent_to_sign_in(db):
-    for pattern in urlpatterns:
-        route = str(pattern.pattern)
-        if pattern.name not in ("login", "logout", None):
-            address = "/admin/" + "/".join("1" if "<" in p else p for p in route.split("/"))
+    for name, address in routes():
+        if name not in ("login", "logout"):
             assert Visitor().client.get(address)["Location"].startswith("/admin/login/"), address
 
 
@@ -133,11 +144,22 @@ def test_the_stock_pages_are_closed(boss, tail):
         assert boss.client.post(f"/admin/{model}/{tail}", {"post": "yes"}).status_code == 404
 
 
-def test_the_stock_bulk_delete_is_closed(api, boss):
-    api.save("Likes tea")
-    chosen = {"_selected_action": api.tenant.owners.get().pk, "post": "yes"}
-    boss.post("/admin/users/", {"action": "delete_selected", **chosen})
-    assert api.found("tea") == ["Likes tea"]
+def test_the_admins_views_leave_transactions_to_the_services_and_write_no_log(
+    api, boss, monkeypatch
+):
+    depths, outside = [], len(connection.atomic_blocks)
+    for name in ("create_store", "change_store", "delete_store"):
+        real = getattr(services, name)
+
+        def spy(real=real, **arguments):
+            depths.append(len(connection.atomic_blocks))
+            return real(**arguments)
+
+        monkeypatch.setattr(services, name, spy)
+    form = boss.open("/admin/stores/add/")
+    page = form.submit(tenant=api.tenant.public_id, name="Ours")
+    page.follow("Rename").submit(name="Mine").follow("Delete store").agree()
+    assert depths == [outside] * 3
     assert not LogEntry.objects.exists()
 
 

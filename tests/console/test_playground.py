@@ -34,7 +34,7 @@ def test_it_shows_exactly_what_the_api_answers(api, member):
 )
 def test_a_bad_option_is_explained_at_its_field(api, member, option, message):
     page = ask(member, api, **option)
-    [error] = page.texts(f"//*[@name='{next(iter(option))}']/..//*[@class='errorlist']")
+    [error] = page.texts(f"//*[contains(@class, 'errors')][.//*[@name='{next(iter(option))}']]//li")
     assert message in error
 
 

@@ -9,7 +9,7 @@ def test_a_new_tenant_shows_its_key_once(boss):
     Api(key).save("Likes tea")
     assert Tenant.objects.get(name="Shop").rate_rps == 50
     assert key not in boss.open("/admin/keys/").html
-    assert "already has this name" in form.submit(name="Shop").text
+    assert "already exists" in form.submit(name="Shop").text
 
 
 def test_a_member_makes_and_revokes_a_key(outsider, member):
@@ -17,7 +17,7 @@ def test_a_member_makes_and_revokes_a_key(outsider, member):
     assert not form.submit(name="x", tenant=outsider.tenant.public_id).texts("//pre")
     reader = Api(form.submit(name="reports", access="read_only").texts("//pre")[0])
     assert reader.post("/v1/memories", {"user_id": "ann", "memories": ["x"]}).status == 403
-    member.open("/admin/keys/", q="reports").follow("Revoke").submit("Revoke")
+    member.open("/admin/keys/", q="reports").follow("reports").follow("Delete").agree()
     assert reader.get("/v1/users").status == 401
 
 
@@ -31,17 +31,17 @@ def test_a_member_sets_retention_but_no_rate_and_is_asked_before_shortening(api,
 
 
 def test_only_a_superuser_manages_tenants_and_staff(api, member):
-    pages = ["tenants/add/", f"tenants/{api.tenant.pk}/erase/", "staff/", "staff/add/"]
+    pages = ["tenants/add/", f"tenants/{api.tenant.pk}/delete/", "staff/", "staff/add/"]
     for page in [*pages, f"staff/{member.user.pk}/"]:
-        assert member.client.post(f"/admin/{page}", {"confirmed": "yes"}).status_code == 403
+        assert member.client.post(f"/admin/{page}", {"post": "yes"}).status_code == 403
 
 
 def test_erasing_a_tenant(api, outsider, member, boss):
     api.save("Likes tea"), outsider.save("Stays")
     boss.open("/admin/")
-    question = boss.open("/admin/tenants/").follow("acme").follow("Erase tenant")
-    assert "1 note, with all their history" in question.text
-    question.submit("Erase")
+    question = boss.open("/admin/tenants/").follow("acme").follow("Delete tenant")
+    assert "Users: 1" in question.text
+    question.agree()
     assert api.get("/v1/users").status == 401
     assert "1 change in 30 days" in boss.open("/admin/").text
     assert "You have no tenant yet" in member.open("/admin/").text
@@ -53,7 +53,7 @@ def test_a_saved_password_is_enforced_and_never_shown(api, member):
     page = form.submit(name="wifi", value="hunter2hunter2")
     assert "hunter2" not in page.html
     assert api.post("/v1/memories", {"user_id": "a", "memories": ["hunter2hunter2"]}).status == 400
-    page.follow("Delete").submit("Delete")
+    page.follow("wifi").follow("Delete").agree()
     api.save("hunter2hunter2")
 
 
@@ -62,9 +62,9 @@ def test_staff_are_added_moved_and_disabled(api, outsider, boss):
     assert "too common" in form.submit(username="kim", new_password="password").text
     page = form.submit(username="kim", new_password=PASSWORD, tenants=api.tenant.pk)
     (kim := Visitor()).sign_in("kim")
-    assert kim.open("/admin/tenants/").texts("//a[@class='lm-row-link']") == ["acme"]
+    assert kim.open("/admin/tenants/").texts("//tbody//a") == ["acme"]
     page.follow("kim").submit(tenants=outsider.tenant.pk)
-    assert kim.open("/admin/tenants/").texts("//a[@class='lm-row-link']") == ["outsider"]
+    assert kim.open("/admin/tenants/").texts("//tbody//a") == ["outsider"]
     page.follow("kim").submit(is_active="")
     assert kim.open("/admin/").address.startswith("/admin/login/")
 

@@ -14,7 +14,7 @@ from tests.console.visitors import PASSWORD, Visitor, make_staff
 def test_staff_sign_in_and_out(api):
     make_staff("mel", api.tenant)
     visitor = Visitor()
-    page = visitor.open("/admin/users/").submit("Sign in", username="mel", password=PASSWORD)
+    page = visitor.open("/admin/users/").submit("Log in", username="mel", password=PASSWORD)
     assert page.address == "/admin/users/"
     assert page.submit("Sign out").address == "/admin/login/"
 
@@ -67,7 +67,7 @@ def test_local_mode_has_no_login_and_makes_no_account(local, outsider):
     assert visitor.open("/admin/login/").address == "/admin/"
     assert "theirs" not in visitor.open("/admin/users/").text
     assert not User.objects.exists()
-    for page in ("staff/", "staff/add/", "keys/", "keys/add/", "tenants/add/", "password/"):
+    for page in ("staff/", "staff/add/", "keys/", "keys/add/", "password/"):
         assert visitor.client.get(f"/admin/{page}").status_code == 404
 
 

@@ -39,7 +39,7 @@ def test_the_tree_opens_along_the_way_and_folders_are_paged(store, browse):
 def test_markdown_runs_and_loads_nothing(store, browse):
     store.write("/a.md", "![x](https://example.com/x.png) [y](javascript:go()) <img src=x> *z*")
     [article] = browse().follow("a.md").main.find_class("lm-markdown")
-    assert [node.tag for node in article.iterdescendants()] == ["p", "a", "em"]
+    assert [node.tag for node in article.iterdescendants()] == ["p", "a", "a", "em"]
     assert article.xpath(".//@href") == ["https://example.com/x.png"]
     assert "<img src=x>" in article.text_content()
 
@@ -86,7 +86,7 @@ def test_an_edit_outlives_a_full_disk(store, browse, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     store.write("/a.md", "Old")
-    monkeypatch.setattr("longmemory.console.pages.editor.change_note", fail)
+    monkeypatch.setattr("memories.admin.editor.change_note", fail)
     page = browse().follow("a.md").follow("Edit").submit(content="Mine")
     assert "full" in page.texts("//*[@role='alert']")[0]
     assert page.texts("//textarea") == ["Mine"]
@@ -130,6 +130,6 @@ def test_rename_archive_and_delete(api, store, browse):
     assert api.get(store.url).ok()["name"] == "Playbook 2"
     assert "archived and can only be read" in form.submit(content="New").text
     question = browse().follow("Delete store")
-    assert "Playbook 2: 1 note, 1 version" in question.text
-    question.submit("Delete")
+    assert "Notes: 1 Versions: 1" in question.text
+    question.agree()
     assert api.get(store.url).status == 404

@@ -61,8 +61,8 @@ def test_export_is_the_apis(api, member):
 def test_erasing_says_what_goes_and_leaves_no_trace_in_the_session(api, member):
     api.save("Likes tea", "Has a cat", user_id="zebedee")
     question = member.user_page("zebedee").follow("Erase")
-    assert "2 memories, 2 versions" in question.text
-    response = member.client.post(question.address, {"confirmed": "yes"})
+    assert "Memories: 2 Versions: 2" in question.text
+    response = member.client.post(question.address, {"post": "yes"})
     assert api.every("/v1/users") == []
     kept = [*response.wsgi_request._messages, *(s.get_decoded() for s in Session.objects.all())]
     assert "zebedee" not in " ".join(map(str, kept))
@@ -71,12 +71,19 @@ def test_erasing_says_what_goes_and_leaves_no_trace_in_the_session(api, member):
 def test_a_bulk_erase_takes_only_those_that_it_showed(api, outsider, member):
     for tenant_api, name in (api, "ann"), (api, "bob"), (outsider, "out"):
         tenant_api.save("Likes tea", user_id=name)
-    everyone = {"action": "erase", "index": 0, "select_across": 1, "_selected_action": 0}
+    everyone = {"action": "delete_selected", "index": 0, "select_across": 1, "_selected_action": 0}
     question = member.post("/admin/users/", everyone)
-    assert len(api.every("/v1/users")) == len(question.texts("//*[@class='lm-affected']/li")) == 2
+    assert (
+        len(api.every("/v1/users"))
+        == len(question.main.xpath("//*[@name='_selected_action']"))
+        == 2
+    )
     api.save("Came later", user_id="cy")
-    question.submit("Erase")
-    theirs = {"_selected_action": outsider.tenant.owners.get().pk, "confirmed": "yes"}
-    assert member.client.post("/admin/users/", {"action": "erase", **theirs}).status_code == 400
+    question.agree()
+    theirs = {"_selected_action": outsider.tenant.owners.get().pk, "post": "yes"}
+    assert (
+        member.client.post("/admin/users/", {"action": "delete_selected", **theirs}).status_code
+        == 400
+    )
     assert [owner.name for owner in api.tenant.owners.all()] == ["cy"]
     assert outsider.found("tea", user_id="out")

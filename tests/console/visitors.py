@@ -1,5 +1,7 @@
 """Uses the console as a browser without scripts would."""
 
+from urllib.parse import urljoin
+
 import lxml.html
 from django.contrib.auth.models import User
 from django.test import Client
@@ -17,11 +19,11 @@ def make_staff(name, *tenants, **flags):
 
 class Page:
     def __init__(self, visitor, response):
-        assert response.status_code == 200, response.status_code
+        assert response.status_code in (200, 201), response.status_code
         self.visitor, self.address = visitor, response.wsgi_request.get_full_path()
         self.html = response.content.decode()
         self.root = lxml.html.fromstring(self.html)
-        self.main = self.root.xpath("//*[@id='content'] | //body[not(//*[@id='content'])]")[0]
+        self.main = self.root.xpath("//*[@id='main'] | //body[not(//*[@id='main'])]")[0]
         self.text = " ".join(self.main.text_content().split())
 
     def texts(self, xpath):
@@ -35,14 +37,18 @@ class Page:
 
     def submit(self, button="Save", **changes):
         """Send the form with that button, with its hidden and filled-in fields."""
-        pressed = self.main.xpath("//form//button[contains(., $text)]", text=button)[0]
-        form = next(pressed.iterancestors("form"))
+        pressed = self.main.xpath("//button[contains(., $text)]", text=button)[0]
+        form = pressed.xpath("ancestor::form | id(@form)")[0]
         data = {}
         for name, value in form.form_values():
             is_area = form.xpath(".//textarea[@name=$name]", name=name)
             data.setdefault(name, []).append(value.removeprefix("\n") if is_area else value)
         data |= {pressed.get("name"): ""} if pressed.get("name") else {}
-        return self.visitor.post(form.get("action") or self.address, data | changes)
+        return self.visitor.post(urljoin(self.address, form.get("action")), data | changes)
+
+    def agree(self):
+        """Answer the admin's own question before a deletion."""
+        return self.submit("Yes, I")
 
 
 class Visitor:

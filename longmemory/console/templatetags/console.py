@@ -8,7 +8,8 @@ import nh3
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
-from markdown_it import MarkdownIt
+from markdown import Markdown
+from markdown.inlinepatterns import LinkInlineProcessor
 
 from longmemory.console import diffs
 from longmemory.console.views import counted
@@ -24,9 +25,12 @@ UNITS = {"day": 86_400, "hour": 3600, "minute": 60}
 @register.filter
 def markdown(text: str) -> SafeString:
     """HTML stays text, and an image becomes a link: loading one would tell its host who read it."""
-    parser = MarkdownIt("js-default", {"html": False, "breaks": True, "maxNesting": 20})
-    html = parser.disable("image").render(text)  # Not shared: its first use isn't thread-safe.
-    return mark_safe(nh3.clean(html, link_rel="noopener noreferrer nofollow"))
+    parser = Markdown(extensions=["fenced_code", "nl2br", "sane_lists", "tables"])
+    parser.preprocessors.deregister("html_block")
+    for pattern in ("html", "image_reference", "short_image_ref"):
+        parser.inlinePatterns.deregister(pattern)
+    parser.inlinePatterns.register(LinkInlineProcessor(r"!\[", parser), "image_link", 150)
+    return mark_safe(nh3.clean(parser.convert(text), link_rel="noopener noreferrer nofollow"))
 
 
 @register.filter

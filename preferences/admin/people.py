@@ -11,8 +11,8 @@ from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
 from longmemory.console.forms import DateInput, as_request, choices
-from longmemory.console.pages.users import crumbs, get_owner, render_tab
-from longmemory.console.views import bind, confirm, counted, dialog, paged, url
+from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.views import confirm, counted, form_page, paged, posted, route, url
 from longmemory.core import clock
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict
@@ -51,6 +51,7 @@ class CorrectionForm(PreferenceForm):
     person = None  # type: ignore[assignment]
 
 
+@route(f"{USER}people/", "people")
 def people(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
     statuses = PreferenceStatus(owner.pk, clock.now())
@@ -113,14 +114,15 @@ def get_claim(owner: Owner, claim_id: str) -> Assertion:
 
 
 def leading_back(owner: Owner) -> dict[str, Any]:
-    return {"crumbs": crumbs(owner), "back": url("people", owner.pk)}
+    return {"crumbs": owner_crumbs(owner), "back": url("people", owner.pk)}
 
 
+@route(f"{USER}preferences/add/", "add_preference")
 def add(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    return dialog(
+    return form_page(
         request,
-        bind(request, PreferenceForm),
+        PreferenceForm(data=posted(request)),
         lambda data: apply(request, owner, {"op": "assert", **as_request(data)}),
         title="Add a preference",
         done="The preference is saved.",
@@ -128,11 +130,12 @@ def add(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
+@route(f"{USER}preferences/<slug:claim_id>/correct/", "correct_preference")
 def correct(request: HttpRequest, pk: int, claim_id: str) -> HttpResponse:
     claim = get_claim(owner := get_owner(request, pk), claim_id)
     initial = forms.model_to_dict(claim, list(CorrectionForm.base_fields))
     initial["valid_until"] = claim.valid_until and claim.valid_until.date()
-    form = bind(request, CorrectionForm, initial=initial)
+    form = CorrectionForm(data=posted(request), initial=initial)
 
     def perform(data: dict[str, Any]) -> None:
         if "valid_until" not in form.changed_data:
@@ -142,7 +145,7 @@ def correct(request: HttpRequest, pk: int, claim_id: str) -> HttpResponse:
         retraction = {"op": "retract", "assertion_id": claim_id}
         apply(request, owner, retraction, new | as_request(data | start))
 
-    return dialog(
+    return form_page(
         request,
         form,
         perform,
@@ -153,6 +156,7 @@ def correct(request: HttpRequest, pk: int, claim_id: str) -> HttpResponse:
     )
 
 
+@route(f"{USER}preferences/<slug:claim_id>/retract/", "retract_preference")
 def retract(request: HttpRequest, pk: int, claim_id: str) -> HttpResponse:
     claim = get_claim(owner := get_owner(request, pk), claim_id)
     return confirm(
@@ -167,6 +171,7 @@ def retract(request: HttpRequest, pk: int, claim_id: str) -> HttpResponse:
     )
 
 
+@route(f"{USER}people/<slug:person_id>/forget/", "forget_person")
 def forget(request: HttpRequest, pk: int, person_id: str) -> HttpResponse:
     owner = get_owner(request, pk)
     person = get_object_or_404(owner.people, public_id=person_id)

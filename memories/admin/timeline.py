@@ -9,13 +9,23 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from longmemory.console.access import acting, visible
-from longmemory.console.forms import DateInput, InTenant, Prose, TimeInput, as_request
-from longmemory.console.pages.users import USERS, crumbs, get_owner, render_tab
-from longmemory.console.views import bind, confirm, counted, dialog, paged, url, way_back
+from longmemory.console.forms import DateInput, Prose, TimeInput, as_request
+from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.views import (
+    confirm,
+    counted,
+    form_page,
+    paged,
+    posted,
+    route,
+    url,
+    way_back,
+)
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
+from memories.admin.browser import NOTE
 from memories.api.save import save
 from memories.api.search import search
 from memories.api.serializers.memories import SaveRequest
@@ -39,11 +49,7 @@ class MemoryForm(forms.Form):
     pinned = forms.BooleanField(label="Pin it, so that it is in every search", required=False)
 
 
-class FirstMemoryForm(InTenant):
-    user_id = forms.CharField(label="User id", help_text="The name that your app knows them by.")
-    text = Prose(label="First memory")
-
-
+@route(USER, "user")
 def timeline(request: HttpRequest, pk: int) -> HttpResponse:
     owner, query = get_owner(request, pk), request.GET.get("q", "").strip()
     notes = Note.objects.filter(store__owner=owner).order_by("-occurred_at", "-id")
@@ -51,7 +57,7 @@ def timeline(request: HttpRequest, pk: int) -> HttpResponse:
         notes = matching(request, owner, notes, query)
     if "pinned" in request.GET:
         notes = notes.filter(pinned=True)
-    page = paged(request, notes, 20)
+    page = paged(request, notes)
     return render_tab(request, owner, "memories", page=page, words=query.split(), now=clock.now())
 
 
@@ -73,34 +79,26 @@ def matching(
 
 def remember(request: HttpRequest, tenant_id: int, name: str, memory: dict[str, Any]) -> None:
     if not memory["text"].strip():
-        raise Invalid("text: Write something to remember.")
+        raise Invalid("Write something to remember.", field="text")
     given = validated(SaveRequest, {"user_id": name, "memories": [memory]})
     save(actor=acting(request, tenant_id), **given)
 
 
+@route(f"{USER}memories/add/", "add_memory")
 def add(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    return dialog(
+    return form_page(
         request,
-        bind(request, MemoryForm),
+        MemoryForm(data=posted(request)),
         lambda data: remember(request, owner.tenant_id, owner.name, as_request(data)),
         title="Add a memory",
-        crumbs=crumbs(owner),
+        crumbs=owner_crumbs(owner),
         back=url("user", pk),
         done="The memory is saved.",
     )
 
 
-def add_user(request: HttpRequest) -> HttpResponse:
-    def perform(data: dict[str, Any]) -> HttpResponse:
-        remember(request, data["tenant"].pk, data["user_id"], {"text": data["text"]})
-        owner = get_object_or_404(data["tenant"].owners, name=data["user_id"])
-        return HttpResponseRedirect(url("user", owner.pk))
-
-    form = bind(request, FirstMemoryForm, request=request)
-    return dialog(request, form, perform, title="Add a user", crumbs=[USERS], back=USERS.url)
-
-
+@route(f"{NOTE}pin/", "pin")
 @require_POST
 def pin(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_object_or_404(visible(request, Store), pk=pk)
@@ -109,6 +107,7 @@ def pin(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     return HttpResponseRedirect(way_back(request, url("note", pk, note_id)))
 
 
+@route(f"{NOTE}forget/", "forget")
 def forget(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_object_or_404(visible(request, Store).exclude(owner=None), pk=pk)
     note = get_object_or_404(store.notes, public_id=note_id)
@@ -120,6 +119,6 @@ def forget(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
         about=f"It is deleted, and its text is wiped from {versions} in history.",
         affected=[note.content[:500]],
         button="Forget",
-        back=way_back(request, url("user", store.owner_id)),
+        back=url("user", store.owner_id),
         done="The memory is forgotten.",
     )

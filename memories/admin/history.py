@@ -4,36 +4,39 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from longmemory.console import activity
 from longmemory.console.access import acting, visible
-from longmemory.console.pages.browser import render_in
-from longmemory.console.pages.stores import crumbs, get_store
-from longmemory.console.pages.users import get_owner, render_tab
-from longmemory.console.views import Page, confirm, paged, render, url
+from longmemory.console.owners import USER, get_owner, render_tab
+from longmemory.console.views import Page, confirm, paged, render, route, url
 from longmemory.core.errors import NotFound
+from memories.admin import activity
+from memories.admin.browser import NOTE
 from memories.models import Version
 from memories.notes.history import restore_version
 from memories.notes.redaction import redact_version
+from stores.admin.stores import crumbs, get_store, render_in
 
 NEWEST_FIRST = ("-created_at", "-id")
 
 
 def history_page(request: HttpRequest, versions: QuerySet[Version]) -> Page:
-    return paged(request, versions.order_by(*NEWEST_FIRST).defer("content"), 20)
+    return paged(request, versions.order_by(*NEWEST_FIRST).defer("content"))
 
 
+@route("stores/<int:pk>/history/", "store_history")
 def of_store(request: HttpRequest, pk: int) -> HttpResponse:
     store = get_store(request, pk)
     page = history_page(request, store.versions.all())
     return render_in(request, store, "history", page=page, versions=activity.described(page.rows))
 
 
+@route(f"{USER}history/", "user_history")
 def of_user(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
     page = history_page(request, Version.objects.filter(store__owner=owner))
     return render_tab(request, owner, "history", page=page, versions=activity.described(page.rows))
 
 
+@route(f"{NOTE}history/", "note_history")
 def of_note(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_store(request, pk)
     versions = store.versions.filter(note_id=note_id).order_by(*NEWEST_FIRST)
@@ -62,7 +65,7 @@ def of_note(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
 
 
 def get_version(request: HttpRequest, version_id: str) -> Version:
-    versions = visible(request, Version).select_related("store__owner")
+    versions = visible(request, Version, "store__tenant").select_related("store__owner")
     return get_object_or_404(versions, public_id=version_id)
 
 
@@ -71,6 +74,7 @@ def summary(version: Version) -> list[str]:
     return [f"{version.path or 'Redacted'}, as of {version.created_at:%Y-%m-%d %H:%M} UTC\n{text}"]
 
 
+@route("stores/versions/<slug:version_id>/restore/", "restore")
 def restore(request: HttpRequest, version_id: str) -> HttpResponse:
     version = get_version(request, version_id)
     actor = acting(request, version.store.tenant_id)
@@ -88,6 +92,7 @@ def restore(request: HttpRequest, version_id: str) -> HttpResponse:
     )
 
 
+@route("stores/versions/<slug:version_id>/redact/", "redact")
 def redact(request: HttpRequest, version_id: str) -> HttpResponse:
     version = get_version(request, version_id)
     return confirm(

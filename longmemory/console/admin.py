@@ -1,28 +1,28 @@
+"""Staff accounts."""
+
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth import admin as stock
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
 
 from longmemory.console.access import require_superuser, signed_in
-from longmemory.console.lists import ConsoleList, link
+from longmemory.console.forms import Password
+from longmemory.console.options import ServiceAdmin
 from longmemory.console.staff import save_member
 from longmemory.console.templatetags.console import chip, when
-from longmemory.console.views import Link, bind, dialog, url
 from longmemory.tenants.models import Tenant
 
-STAFF = Link("Staff", "/admin/staff/")
+stock.admin.site.unregister([User, Group])  # Memberships take the place of groups.
 
 
 class MemberForm(forms.ModelForm):
-    new_password = forms.CharField(
-        label="Password", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
-    )
+    new_password = Password(label="Password")
     tenants = forms.ModelMultipleChoiceField(
         Tenant.objects.order_by("name"), required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -37,8 +37,8 @@ class MemberForm(forms.ModelForm):
             "is_active": "Accounts are never deleted, so that history keeps its authors.",
         }
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
         if self.instance.pk:
             self.initial["tenants"] = Tenant.objects.filter(memberships__user=self.instance)
             self.fields["new_password"].required = False
@@ -51,23 +51,20 @@ class MemberForm(forms.ModelForm):
 
 
 @admin.register(User)
-class StaffList(ConsoleList):
-    title, noun = STAFF.text, "account"
+class StaffAdmin(ServiceAdmin):
+    prefix, noun, title = "staff/", "account", "Staff"
     about = "People who sign in to this console. Each sees only the tenants given to them."
-    add = ("Add a person", "add_member")
-    list_display = ["name", "role", "tenants", "last_signed_in"]
+    form = MemberForm
+    list_display = ["username", "role", "tenants", "last_signed_in"]
     list_filter = []
-    search_fields = ["username"]
-    ordering = ["username"]
-    actions = None
+    search_fields = ordering = ["username"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         require_superuser(request)
         return User.objects.prefetch_related("memberships__tenant")
 
-    @admin.display(ordering="username")
-    def name(self, member: User) -> str:
-        return link(member.username, url("member", member.pk))
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
     def role(self, member: User) -> str:
         if not member.is_active:
@@ -81,24 +78,10 @@ class StaffList(ConsoleList):
     def last_signed_in(self, member: User) -> str:
         return when(member.last_login)
 
-
-def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    require_superuser(request)
-    member = User() if pk is None else get_object_or_404(User, pk=pk)
-
-    def perform(data: dict[str, Any]) -> None:
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        member, data = form.instance, form.cleaned_data
         if data["new_password"]:
             member.set_password(data["new_password"])
         save_member(by=signed_in(request), member=member, tenants=data["tenants"])
         if member == request.user:
             update_session_auth_hash(request, member)
-
-    return dialog(
-        request,
-        bind(request, MemberForm, instance=member),
-        perform,
-        title=member.username or "Add a person",
-        crumbs=[STAFF],
-        back=STAFF.url,
-        done="The account is saved.",
-    )

@@ -2,21 +2,23 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
-from longmemory.console.pages.people import get_claim
-from longmemory.console.pages.users import crumbs, get_owner, render_tab
-from longmemory.console.views import confirm, paged, url
+from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.views import confirm, paged, route, url
+from preferences.admin.people import get_claim
 from preferences.events.search import events_behind
 from preferences.events.services import delete_event
 
 
+@route(f"{USER}events/", "events")
 def events(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
     habit = get_claim(owner, request.GET["behind"]) if "behind" in request.GET else None
     rows = events_behind(habit) if habit else owner.events.order_by("-occurred_at", "-id")
-    page = paged(request, rows.prefetch_related("parts__person"), 20)
+    page = paged(request, rows.prefetch_related("parts__person"))
     return render_tab(request, owner, "events", page=page, habit=habit)
 
 
+@route(f"{USER}events/<slug:event_id>/delete/", "delete_event")
 def delete(request: HttpRequest, pk: int, event_id: str) -> HttpResponse:
     owner = get_owner(request, pk)
     event = get_object_or_404(owner.events, public_id=event_id)
@@ -27,7 +29,7 @@ def delete(request: HttpRequest, pk: int, event_id: str) -> HttpResponse:
         about="It is gone for good, and so is a habit that can't be inferred without it.",
         affected=[f"{event.occurred_at:%Y-%m-%d} · {event.kind} · {event.text[:500]}"],
         button="Delete",
-        crumbs=crumbs(owner),
+        crumbs=owner_crumbs(owner),
         back=url("events", pk),
         done="The event is deleted.",
     )

@@ -8,8 +8,7 @@ from django.views.decorators.http import require_GET
 
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import InTenant, TimeInput, as_request, choices
-from longmemory.console.views import add_form_error, render
-from longmemory.core.errors import DomainError
+from longmemory.console.views import errors_on, render, route
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
 from memories.api.search import search
@@ -81,17 +80,16 @@ class SearchForm(InTenant):
         return any(field.value() for field in self.options())
 
 
+@route("playground/", "playground")
 def playground(request: HttpRequest) -> HttpResponse:
     given = request.POST or request.GET  # A long question doesn't fit in an address.
     asked = "query" in given
     initial = {} if asked else given.dict()
-    form = SearchForm(request, data=given if asked else None, initial=initial, label_suffix="")
+    form = SearchForm(request, data=given if asked else None, initial=initial)
     answer = {}
     if form.is_valid():
-        try:
+        with errors_on(form):
             answer = run(request, form.cleaned_data)
-        except DomainError as error:
-            add_form_error(form, error)
     return render(request, "playground", title="Playground", form=form, **answer)
 
 
@@ -106,6 +104,7 @@ def run(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
     return {"result": result, "body": body, "owner": owner}
 
 
+@route("users/suggest/", "suggest_users")
 @require_GET
 def suggest_users(request: HttpRequest) -> HttpResponse:
     owners = visible(request, Owner).filter(

@@ -2,24 +2,25 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from documents.models import Document
-from longmemory.console import activity
 from longmemory.console.access import acting, tenants_of
-from longmemory.console.demo import load_demo
 from longmemory.console.forms import InTenant
-from longmemory.console.views import bind, dialog, paged, render, url
+from longmemory.console.views import form_page, paged, posted, render, route, url
 from longmemory.core import clock
 from longmemory.tenants.models import Owner, Tenant
+from memories.admin import activity
+from memories.admin.demo import load_demo
 from stores.models import Store
 
 LATEST = 8
 
 
+@route("", "index")
 def dashboard(request: HttpRequest) -> HttpResponse:
     tenants = chosen_tenants(request)
     counts = count_everything(tenants)
     context = {"title": "Dashboard", "tenants": tenants_of(request), "counts": counts}
     if not any(counts.values()):
-        form = InTenant(request, label_suffix="")
+        form = InTenant(request)
         return render(request, "welcome", form=form, **context)
     days = activity.daily_changes(tenants, clock.now().date())
     return render(
@@ -47,22 +48,24 @@ def count_everything(tenants: QuerySet[Tenant]) -> dict[str, int | None]:
     }
 
 
+@route("changes/", "changes")
 def changes(request: HttpRequest) -> HttpResponse:
-    page = paged(request, activity.latest_versions(chosen_tenants(request)).only("pk"), 20)
+    page = paged(request, activity.latest_versions(chosen_tenants(request)).only("pk"))
     versions, tenants = activity.described(page.rows), tenants_of(request)
     return render(
         request, "changes", title="Changes", page=page, versions=versions, tenants=tenants
     )
 
 
+@route("demo/", "demo")
 def demo(request: HttpRequest) -> HttpResponse:
     def perform(data: dict[str, Tenant]) -> HttpResponse:
         owner = load_demo(actor=acting(request, data["tenant"].pk))
         return HttpResponseRedirect(url("user", owner.pk))
 
-    return dialog(
+    return form_page(
         request,
-        bind(request, InTenant, request=request),
+        InTenant(request, data=posted(request)),
         perform,
         title="Load the demo",
         button="Load the demo",

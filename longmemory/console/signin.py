@@ -1,23 +1,22 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LoginView
+from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from unfold.forms import AuthenticationForm
 
 from longmemory.console import staff, throttle
 from longmemory.console.access import require_keyed_mode, signed_in
-from longmemory.console.sessions import SessionStore
-from longmemory.console.views import bind, dialog, url
-from longmemory.core.db.transactions import writing
+from longmemory.console.views import form_page, posted, route, url
 from longmemory.core.errors import RateLimited
 
 
-class SignInForm(AdminAuthenticationForm):
+class SignInForm(AuthenticationForm):
     is_throttled = False
 
     def clean(self) -> dict[str, Any]:
@@ -44,17 +43,13 @@ class SignIn(LoginView):
         self.redirect_authenticated_user = admin.site.has_permission(request)
         return super().dispatch(request, *args, **kwargs)
 
-    def get_form_kwargs(self) -> dict[str, Any]:
-        return super().get_form_kwargs() | {"label_suffix": ""}
-
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         ours = {"title": "Sign in", "is_fresh": not User.objects.exists()}
         return super().get_context_data(**context) | admin.site.each_context(self.request) | ours
 
     def form_valid(self, form: Any) -> HttpResponse:
-        with writing():
-            SessionStore.clear_expired()
-            return super().form_valid(form)
+        SessionStore.clear_expired()
+        return super().form_valid(form)
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
@@ -62,9 +57,7 @@ class SignIn(LoginView):
         return response
 
 
-sign_out = LogoutView.as_view(next_page="admin:login")
-
-
+@route("password/", "password_change")
 def change_password(request: HttpRequest) -> HttpResponse:
     require_keyed_mode()
     member = signed_in(request)
@@ -73,9 +66,9 @@ def change_password(request: HttpRequest) -> HttpResponse:
         staff.set_password(member=member, password=data["new_password1"])
         update_session_auth_hash(request, member)
 
-    return dialog(
+    return form_page(
         request,
-        bind(request, PasswordChangeForm, user=member),
+        PasswordChangeForm(data=posted(request), user=member),
         perform,
         title="Change your password",
         back=url("index"),

@@ -1,20 +1,21 @@
 """A store's folders and notes."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from longmemory.console import activity
-from longmemory.console.pages.stores import crumbs, get_store
-from longmemory.console.views import Page, render, url
+from longmemory.console.views import Page, route, url
 from longmemory.core.errors import Invalid
+from memories.admin import activity
 from memories.models import Note
 from memories.notes import paths
 from memories.notes.listing import Folder, list_folder
+from stores.admin.stores import get_store, render_in
 from stores.models import Store
 
+NOTE = "stores/<int:pk>/notes/<slug:note_id>/"
 IN_A_BRANCH, ON_A_PAGE = 12, 25
 
 
@@ -64,12 +65,7 @@ def branch(store: Store, folder: str, step: Note | Folder, below: list[Entry]) -
         yield Entry("", url("store", store.pk, folder=folder), depth=folder.count("/") - 1)
 
 
-def render_in(request: HttpRequest, store: Store, template: str, **context: Any) -> HttpResponse:
-    shared = {"title": "Notes" if store.owner else store.name, "store": store, "tab": template}
-    trail = crumbs(store) if store.owner else crumbs(store)[:1]
-    return render(request, f"store/{template}", crumbs=trail, **shared, **context)
-
-
+@route("stores/<int:pk>/", "store")
 def folder(request: HttpRequest, pk: int) -> HttpResponse:
     store, after = get_store(request, pk), request.GET.get("page", "")
     here = request.GET.get("folder", "").rstrip("/")
@@ -82,6 +78,7 @@ def folder(request: HttpRequest, pk: int) -> HttpResponse:
     return render_in(request, store, "folder", here=here, tree=tree(store, Folder(here)), page=page)
 
 
+@route(NOTE, "note")
 def note(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_store(request, pk)
     if not (found := store.notes.filter(public_id=note_id).first()):

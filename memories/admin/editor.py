@@ -9,14 +9,15 @@ from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
 from longmemory.console.forms import Prose, TimeInput
-from longmemory.console.pages.stores import crumbs, get_store
-from longmemory.console.views import bind, confirm, dialog, url, way_back
+from longmemory.console.views import confirm, form_page, posted, route, url, way_back
 from longmemory.core import clock
 from longmemory.core.errors import Conflict, NotFound
 from longmemory.tenants.actors import Actor
+from memories.admin.browser import NOTE
 from memories.models import Note
 from memories.notes.errors import PreconditionFailed
 from memories.notes.services import Draft, change_note, create_notes, delete_note
+from stores.admin.stores import crumbs, get_store
 from stores.models import Store
 
 TIMES = ("occurred_at", "expires_at")
@@ -90,30 +91,33 @@ def save(actor: Actor, store: Store, note_id: str, form: NoteForm) -> Note:
         ) from None
 
 
+@route("stores/<int:pk>/notes/add/", "add_note")
+@route(f"{NOTE}edit/", "edit_note")
 def edit(request: HttpRequest, pk: int, note_id: str = "") -> HttpResponse:
     store = get_store(request, pk)
     initial: dict[str, Any] = {"path": request.GET.get("folder", "/")}
     if note_id and request.method != "POST":
         initial = forms.model_to_dict(get_object_or_404(store.notes, public_id=note_id))
         initial |= {name: to_minute(initial[name]) for name in TIMES}
-    form = bind(request, NoteForm, initial=initial)
+    form = NoteForm(data=posted(request), initial=initial)
 
     def perform(data: dict[str, Any]) -> HttpResponse:
         note = save(acting(request, store.tenant_id), store, note_id, form)
         return HttpResponseRedirect(way_back(request, url("note", pk, note.public_id)))
 
-    return dialog(
+    return form_page(
         request,
         form,
         perform,
         template="store/editor",
         title="Edit a note" if note_id else "New note",
         crumbs=crumbs(store),
-        back=way_back(request, url("note", pk, note_id) if note_id else url("store", pk)),
+        back=url("note", pk, note_id) if note_id else url("store", pk),
         done="The note is saved.",
     )
 
 
+@route(f"{NOTE}delete/", "delete_note")
 def delete(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_store(request, pk)
     note = get_object_or_404(store.notes, public_id=note_id)

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
@@ -12,19 +11,19 @@ from documents import services
 from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document
 from documents.readers.formats import FORMATS, File
 from documents.readers.limits import FILE_BYTES
-from longmemory.console.access import acting, visible
+from longmemory.console.access import acting, tenants_of, visible
 from longmemory.console.forms import InTenant
-from longmemory.console.lists import ConsoleList, link
-from longmemory.console.pages import users
+from longmemory.console.options import ServiceAdmin
+from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
 from longmemory.console.views import (
     Link,
-    bind,
     confirm,
-    confirm_each,
     counted,
     explaining,
     paged,
+    posted,
     render,
+    route,
     url,
 )
 from longmemory.core.errors import DomainError, Invalid
@@ -39,43 +38,15 @@ class UploadForm(InTenant):
     )
 
 
-def knowledge_bases(request: HttpRequest) -> Any:
-    return visible(request, Collection).knowledge_bases()  # type: ignore[attr-defined]
-
-
-def delete_bases(request: HttpRequest, bases: QuerySet[Any]) -> HttpResponse:
-    return confirm_each(
-        request,
-        bases,
-        lambda base: services.delete_knowledge_base(
-            actor=acting(request, base.tenant_id), name=base.name
-        ),
-        lambda base: f"{base.name}: {counted(base.document_count, 'document')}",
-        title="Delete for good?",
-        about="A knowledge base takes all its documents and passages with it.",
-        button="Delete",
-        crumbs=[BASES],
-        back=BASES.url,
-        done="Deleted.",
-    )
-
-
 @admin.register(Collection)
-class KnowledgeBaseList(ConsoleList):
-    title, noun = BASES.text, "knowledge base"
+class KnowledgeBaseAdmin(ServiceAdmin):
+    prefix, noun = "knowledge/", "knowledge base"
     about = "Documents that every user's search can draw on, such as policies and manuals."
-    add = ("Upload files", "upload")
-    list_display = ["base", "tenant", "documents", "passages", "created"]
-    search_fields = ["name"]
-    ordering = ["name"]
-    actions = ["delete"]
+    list_display = ["name", "tenant", "documents", "passages", "created"]
+    search_fields = ordering = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return knowledge_bases(request)
-
-    @admin.display(description="name", ordering="name")
-    def base(self, base: Any) -> str:
-        return link(base.name, url("base", base.pk))
+        return Collection.objects.knowledge_bases().filter(tenant__in=tenants_of(request))
 
     def documents(self, base: Any) -> str:
         return f"{base.document_count:,}"
@@ -83,39 +54,37 @@ class KnowledgeBaseList(ConsoleList):
     def passages(self, base: Any) -> str:
         return f"{base.passage_count:,}"
 
-    @admin.action(description="Delete selected knowledge bases")
-    def delete(self, request: HttpRequest, bases: QuerySet[Any]) -> HttpResponse:
-        return delete_bases(request, bases)
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        """A knowledge base is made by its first upload."""
+        form = UploadForm(request, data=posted(request), initial=request.GET.dict())
+        if form.is_valid():
+            data = form.cleaned_data
+            return receive(request, data["tenant"].pk, knowledge_base=data["knowledge_base"])
+        if form.is_bound:
+            return refused(Invalid("Choose a tenant and name a knowledge base first."))
+        return render(request, "upload", title="Upload files", crumbs=[BASES], form=form, **UPLOADS)
+
+    def change_view(self, request: HttpRequest, object_id: Any, *args: Any, **kwargs: Any) -> Any:
+        base = self.get_row(request, object_id, self.has_view_permission)
+        documents = base.documents.filter(name__icontains=request.GET.get("q", "")[:255])
+        page = paged(request, documents.order_by("-id"))
+        return render(request, "base", title=base.name, crumbs=[BASES], base=base, page=page)
+
+    def describe_deletion(self, request: HttpRequest, row: Any) -> tuple[str, dict[str, int]]:
+        counts = {"documents": row.document_count, "passages": row.passage_count}
+        return "Its documents leave search at once, and can't be brought back.", counts
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        services.delete_knowledge_base(actor=acting(request, obj.tenant_id), name=obj.name)
 
 
-def base(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(knowledge_bases(request), pk=pk)
-    documents = found.documents.filter(name__icontains=request.GET.get("q", "")[:255])
-    page = paged(request, documents.order_by("-id"))
-    return render(request, "base", title=found.name, crumbs=[BASES], base=found, page=page)
-
-
-def delete_base(request: HttpRequest, pk: int) -> HttpResponse:
-    get_object_or_404(bases := knowledge_bases(request).filter(pk=pk))
-    return delete_bases(request, bases)
-
-
+@route(f"{USER}documents/", "own_documents")
 def own_documents(request: HttpRequest, pk: int) -> HttpResponse:
-    owner = users.get_owner(request, pk)
+    owner = get_owner(request, pk)
     if request.method == "POST":
         return receive(request, owner.tenant_id, owner_name=owner.name)
     page = paged(request, Document.objects.filter(collection__owner=owner).order_by("-id"))
-    return users.render_tab(request, owner, "documents", page=page, **UPLOADS)
-
-
-def upload(request: HttpRequest) -> HttpResponse:
-    form = bind(request, UploadForm, request=request, initial=request.GET.dict())
-    if form.is_valid():
-        data = form.cleaned_data
-        return receive(request, data["tenant"].pk, knowledge_base=data["knowledge_base"])
-    if form.is_bound:
-        return refused(Invalid("Choose a tenant and name a knowledge base first."))
-    return render(request, "upload", title="Upload files", crumbs=[BASES], form=form, **UPLOADS)
+    return render_tab(request, owner, "documents", page=page, **UPLOADS)
 
 
 def receive(request: HttpRequest, tenant_id: int, **place: Any) -> HttpResponse:
@@ -129,7 +98,10 @@ def receive(request: HttpRequest, tenant_id: int, **place: Any) -> HttpResponse:
     except DomainError as error:
         return refused(error)
     document, replaced = stored[0]
-    notes = [counted(document.passage_count, "passage"), *["replaced its namesake"] * replaced]
+    notes = [
+        counted(document.passage_count, "passage"),
+        *["replaced a file of that name"] * replaced,
+    ]
     if blank := len(document.pages_without_text):
         notes.append(f"{counted(blank, 'page')} had no text")
     return JsonResponse({"message": ", ".join(notes), "url": url("document", document.public_id)})
@@ -140,24 +112,32 @@ def refused(error: DomainError) -> HttpResponse:
 
 
 def get_document(request: HttpRequest, document_id: str) -> Document:
-    placed = visible(request, Document).exclude(collection__name=None, collection__owner=None)
+    placed = visible(request, Document, "collection__tenant")
     return get_object_or_404(placed.select_related("collection__owner"), public_id=document_id)
 
 
 def crumbs(document: Document) -> list[Link]:
     if owner := document.collection.owner:
-        return [*users.crumbs(owner), Link("Documents", url("own_documents", owner.pk))]
-    return [BASES, Link(str(document.collection.name), url("base", document.collection_id))]
+        return [*owner_crumbs(owner), Link("Documents", url("own_documents", owner.pk))]
+    return [
+        BASES,
+        Link(
+            str(document.collection.name),
+            url("documents_collection_change", document.collection_id),
+        ),
+    ]
 
 
+@route("knowledge/documents/<slug:document_id>/", "document")
 def document(request: HttpRequest, document_id: str) -> HttpResponse:
     found = get_document(request, document_id)
-    page = paged(request, found.passages.order_by("id"), 20)
+    page = paged(request, found.passages.order_by("id"))
     return render(
         request, "document", title=found.name, crumbs=crumbs(found), document=found, page=page
     )
 
 
+@route("knowledge/documents/<slug:document_id>/delete/", "delete_document")
 def delete_document(request: HttpRequest, document_id: str) -> HttpResponse:
     found = get_document(request, document_id)
     actor, trail = acting(request, found.collection.tenant_id), crumbs(found)

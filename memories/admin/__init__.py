@@ -1,0 +1,3 @@
+from memories.admin import browser, dashboard, editor, history, playground, timeline, users
+
+__all__ = ["browser", "dashboard", "editor", "history", "playground", "timeline", "users"]

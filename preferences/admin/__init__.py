@@ -1,0 +1,3 @@
+from preferences.admin import events, people
+
+__all__ = ["events", "people"]
