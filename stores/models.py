@@ -47,6 +47,22 @@ class Store(models.Model):
         return f"store:{self.pk}"
 
 
+class FolderChange(models.Model):
+    """A move or a deletion of a large folder that has begun. The row goes when it is complete."""
+
+    store = models.ForeignKey(Store, models.CASCADE, related_name="+")
+    old = models.TextField()
+    target = models.ForeignKey(Store, models.CASCADE, null=True, related_name="+")  # Null deletes.
+    new = models.TextField(blank=True)
+    actor_id = models.TextField()
+    last_note_id = models.BigIntegerField()  # Notes made after the change began are left alone.
+    after = models.TextField()  # The last path that is done.
+
+    @property
+    def lock_keys(self) -> set[str]:
+        return {store.lock_key for store in (self.store, self.target) if store}
+
+
 class Grant(models.Model):
     """A shared store as a worker is given it."""
 
@@ -95,7 +111,7 @@ class Mount(Grant):
 
 
 class SavedPassword(models.Model):
-    """A secret that no note of the tenant may hold."""
+    """A secret that no text of the tenant may hold."""
 
     public_id = columns.public_id(PASSWORD_ID)
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="saved_passwords")

@@ -13,15 +13,16 @@ if TYPE_CHECKING:
     from stores.models import Mount
 
 ROOT = "/memories"  # Where the save call and the memory tool see an own store.
+MOUNT_MARK = "@"  # Starts the name of a mount, to keep it apart from topics.
 SLUG_LENGTH = 48
 ACCESS_WORDS = {"read_write": "read and write", "read_only": "read only"}
 
 
 def folder_names(store_name: str) -> Iterator[str]:
-    """Names for a store's mount, best first. The "@" keeps them apart from topics."""
+    """Names for a store's mount, best first."""
     slug = slugify(anyascii(store_name))[:SLUG_LENGTH].rstrip("-") or "store"
-    yield f"@{slug}"
-    yield from (f"@{slug}-{number}" for number in count(2))
+    yield f"{MOUNT_MARK}{slug}"
+    yield from (f"{MOUNT_MARK}{slug}-{number}" for number in count(2))
 
 
 def describe(mounts: Sequence["Mount"]) -> str:

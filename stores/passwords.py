@@ -41,6 +41,11 @@ class Passwords:
         texts = (text, collapsed(text)) if self.spaced else (text,)
         return any(value in text for text in texts for value in self.values)
 
+    def refuse(self, data: object, *, what: str = "note", field: str = "") -> None:
+        if self.found_in(data):
+            message = f"This {what} contains a saved password. Remove it and try again."
+            raise Refused(message, field=field)
+
 
 def forms_of(value: str) -> list[str]:
     """White space at the ends is no part of a password. Release 0.1.0 let it make up the length."""
@@ -73,9 +78,7 @@ def collapsed(text: str) -> str:
 
 def refuse_passwords(tenant_id: int, data: object, *, what: str = "note", field: str = "") -> None:
     """The check of every write. `data` is a text, or any nesting of iterables and dicts."""
-    if saved_passwords(tenant_id).found_in(data):
-        message = f"This {what} contains a saved password. Remove it and try again."
-        raise Refused(message, field=field)
+    saved_passwords(tenant_id).refuse(data, what=what, field=field)
 
 
 def saved_passwords(tenant_id: int) -> Passwords:

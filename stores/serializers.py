@@ -1,9 +1,9 @@
-import unicodedata
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
+from longmemory.core.characters import has_control
 from longmemory.core.errors import Invalid
 from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
@@ -32,7 +32,7 @@ class Title(fields.Text):
         super().__init__(max_length=255, **options)
 
     def clean(self, text: str) -> str:
-        if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in set(text)):
+        if has_control(text, or_line_separator=True):
             raise Invalid("Must hold no control character, such as a line break or a tab.")
         return text
 

@@ -12,7 +12,7 @@ from longmemory.search import services as index
 from longmemory.search.erasure import mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
-from stores.models import MAX_LABELS, Store
+from stores.models import MAX_LABELS, FolderChange, Store
 
 MAX_LIVE_SHARED = 1000
 STORE_NOT_FOUND = "Memory store not found."
@@ -99,6 +99,7 @@ def delete_store(*, actor: Actor, store: Store) -> None:
     with locked(store) as store:
         store.attachments.all().delete()
         store.mounts.all().delete()
+        FolderChange.objects.filter(target=store).delete()  # What has not moved in yet stays.
         erased = mark_for_deletion(
             Store.objects.filter(pk=store.pk), Scope.objects.filter(pk=store.scope_id)
         )

@@ -1,6 +1,6 @@
 """Giving shared stores to workers: for one task, or for all their tasks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid, NotFound, Refused
 from longmemory.tenants.actors import Actor
-from longmemory.tenants.models import Access, Owner
+from longmemory.tenants.models import Access
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from stores.models import Attachment, Mount, Store, Task
 from stores.mounts import ROOT, folder_names
@@ -32,30 +32,41 @@ def create_task(*, actor: Actor, owner_name: str, resources: Sequence[Resource] 
         task = Task.objects.create(owner=owner)
         resources = resources or attached(actor.tenant_id, owner_name)
         with holding(actor, resources) as stores:
-            for resource, store in zip(resources, stores, strict=True):
-                mount(task, store, resource)
+            pairs = zip(stores, resources, strict=True)
+            for mount in name_mounts(owner.pk, pairs):
+                mount.task = task
+                mount.save()
     return task
 
 
-def mount(task: Task, store: Store, resource: Resource) -> None:
-    name = next(name for name in folder_names(store.name) if is_free(task, name))
-    Mount.objects.create(
-        task=task,
-        store=store,
-        path=f"{ROOT}/{name}",
-        name=store.name,
-        description=store.description,
-        access=resource.access,
-        instructions=resource.instructions,
-    )
+def name_mounts(
+    owner_id: int, grants: Iterable[tuple[Store, Resource | Attachment]]
+) -> list[Mount]:
+    """Unsaved mounts, each at a path that hides neither another nor any of the owner's notes."""
+    mounts: dict[str, Mount] = {}
+    for store, grant in grants:
+        names = (name for name in folder_names(store.name) if name not in mounts)
+        name = next(name for name in names if not hides_notes(owner_id, name))
+        mounts[name] = Mount(
+            store=store,
+            path=f"{ROOT}/{name}",
+            name=store.name,
+            description=store.description,
+            access=grant.access,
+            instructions=grant.instructions,
+        )
+    return list(mounts.values())
 
 
-def is_free(task: Task, name: str) -> bool:
-    """Whether a mount of this name would hide neither another nor any of the owner's notes."""
-    hidden = Owner.objects.filter(
-        pk=task.owner_id, store__notes__path__gte=f"/{name}", store__notes__path__lt=f"/{name}0"
-    )
-    return not (task.mounts.filter(path=f"{ROOT}/{name}").exists() or hidden.exists())
+def hides_notes(owner_id: int, name: str) -> bool:
+    near = {"notes__path__gte": f"/{name}", "notes__path__lt": f"/{name}0"}
+    return Store.objects.filter(owner=owner_id, **near).exists()
+
+
+def attached_mounts(tenant_id: int, owner_name: str) -> list[Mount]:
+    """The mounts that a task made now would get, for a caller that has no task."""
+    rows = list(attachments_of(tenant_id, owner_name).select_related("store"))
+    return name_mounts(rows[0].owner_id, ((row.store, row) for row in rows)) if rows else []
 
 
 def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource]) -> None:
@@ -99,9 +110,7 @@ def task_mounts(store: Store, owner_name: str) -> QuerySet[Mount]:
     return mounts.select_related("task").order_by("-id")
 
 
-def end_task_access(
-    *, actor: Actor, store: Store, owner_name: str, read_only: bool = False
-) -> int:
+def end_task_access(*, actor: Actor, store: Store, owner_name: str, read_only: bool = False) -> int:
     """Take a store from a worker's tasks, or only their right to write. Count those changed."""
     with writing(owner_lock_key(actor.tenant_id, owner_name)):
         mounts = task_mounts(store, owner_name)

@@ -1,6 +1,6 @@
 """Listing a store by path. A page costs the same wherever it is, and whatever its folders hold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db import connection
@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from longmemory.core.db import sql
 from memories.models import Note
 from memories.notes import paths
+
+PAGE = 128
 
 # Each step seeks the first path past the last entry, so a folder's notes are never read.
 CHILDREN = """
@@ -28,6 +30,16 @@ SELECT path FROM walk WHERE path < %(high)s ORDER BY step
 
 class Folder(NamedTuple):
     path: str  # Ends with "/".
+
+
+class Child(NamedTuple):
+    name: str  # A folder's ends with "/".
+    notes: int
+    size: int
+
+    @property
+    def is_folder(self) -> bool:
+        return self.name.endswith("/")
 
 
 def list_folder(
@@ -62,10 +74,27 @@ def at_paths(notes: QuerySet[Note], entries: list[str]) -> Iterable[Note]:
         yield from notes.filter(path__in=some)
 
 
-def sizes_below(store_id: int, folder: str, under: str = "") -> list[tuple[str, int]]:
-    """Each note below a folder, in path order: its path from there, put `under`, and its size."""
-    return sql.rows(
-        "SELECT %s || substr(path, %s), size FROM memories_note"
-        " WHERE store_id = %s AND path >= %s AND path < %s ORDER BY path",
-        [under, len(folder) + 2, store_id, *paths.inside(folder)],
+def children(store_id: int, folder: str) -> Iterator[Child]:
+    """What is directly in a folder, in path order. It is read a page at a time."""
+    prefix, (low, high) = f"{folder}/", paths.inside(folder)
+    while page := first_paths(store_id, prefix, low, high, PAGE):
+        entries = [entry_of(path, prefix) for path in page]
+        found = totals(store_id, entries)
+        yield from (Child(entry.removeprefix(prefix), *found[entry]) for entry in entries)
+        if len(page) < PAGE:
+            return
+        low = paths.past(entries[-1])
+
+
+def totals(store_id: int, entries: list[str]) -> dict[str, tuple[int, int]]:
+    """The count and the size of the notes at each entry: a note, or a folder that ends with "/"."""
+    # A subquery has one column, and a second subquery would read each range again.
+    rows = sql.rows(
+        f"WITH wanted (low, high) AS (VALUES {sql.marks(entries, '(%s, %s)')})"
+        " SELECT low, (SELECT count(*) || ' ' || coalesce(sum(size), 0) FROM memories_note"
+        " WHERE store_id = %s AND path >= low AND path < high) FROM wanted",
+        [*(bound for entry in entries for bound in (entry, paths.past(entry))), store_id],
     )
+    return {
+        entry: (int(count), int(size)) for entry, both in rows for count, size in [both.split()]
+    }

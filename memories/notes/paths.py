@@ -1,15 +1,14 @@
 """Where a note may be. Case matters, and paths sort by code point."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
+from longmemory.core.characters import has_control
 from longmemory.core.errors import Invalid
 from stores.mounts import ROOT as ROOT
 
 MAX_BYTES = 1024
 TOO_LONG = f"A path is at most {MAX_BYTES:,} UTF-8 bytes."
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def clean(path: str) -> str:
@@ -20,7 +19,7 @@ def clean(path: str) -> str:
         raise Invalid('A path starts with "/".')
     if {"", ".", ".."}.intersection(path[1:].split("/")):
         raise Invalid('A path has no empty, "." or ".." part, and does not end with "/".')
-    if CONTROL.search(path):
+    if has_control(path, or_line_separator=True):
         raise Invalid("A path holds no control character.")
     return path
 
@@ -56,6 +55,11 @@ def past(entry: str) -> str:
 def conflicting_ranges(path: str) -> list[tuple[str, str]]:
     """The ranges in which a note would clash with one at this path, as a file or as a folder."""
     return [exactly(path), inside(path), *map(exactly, folders_above(path))]
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether the paths are the same, or one is inside the other."""
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
 
 
 def fit_together(wanted: Sequence[str]) -> bool:

@@ -4,32 +4,36 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from longmemory.core.db.transactions import reading
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
-from memories.models import Note
-from memories.notes.folders import delete_path, move_path, transfer_path
+from memories.notes.folders import check_movable, finish, settled, start_change
 from memories.notes.services import Draft, change_note, create_notes, redraft
 from memories.tool import text
 from memories.tool.errors import ToolError
 from memories.tool.files import Files
 from memories.tool.serializers import ToolInput
 from memories.tool.tree import tree
-from stores.mounts import ROOT
+from stores.models import FolderChange, Mount
 from stores.tasks import mounts_of
 
 
 def use_memory_tool(
-    *, actor: Actor, owner_name: str, task_id: str | None = None, given: Mapping[str, Any]
+    *,
+    actor: Actor,
+    owner_name: str,
+    task_id: str | None = None,
+    mounts: Sequence[Mount] = (),
+    given: Mapping[str, Any],
 ) -> dict[str, Any]:
     """Run a `tool_use` block's raw input, and answer as `ToolResult`.
 
+    It sees the task's stores or, with no task, `mounts`.
     The model's mistakes are results for it to read. Only the caller's own are raised.
     """
     if given.get("command") != "view":
         actor.check_may_write()
-    mounts = mounts_of(actor.tenant_id, owner_name, task_id) if task_id else []
+    mounts = mounts_of(actor.tenant_id, owner_name, task_id) if task_id else mounts
     files = Files(Actor(actor.tenant_id, task_id or actor.id), owner_name, mounts)
     try:
         fields = validated(ToolInput, given)
@@ -41,20 +45,19 @@ def use_memory_tool(
 
 
 def view(files: Files, path: str, view_range: Sequence[int] = ()) -> str:
-    with reading():
-        found = files.read(path)
-    if found is None:
-        raise ToolError(f"The path {path} does not exist. Please provide a valid path.")
-    if isinstance(found, Note):
-        heading = f"Here's the content of {path} with line numbers:"
-        return text.show(heading, text.numbered(found.content), view_range)
     folder = path.removesuffix("/")
-    mounts = [mount.folder for mount in files.mounts if folder == ROOT]
-    heading = (
-        f"Here're the files and directories up to 2 levels deep in {path}, "
-        "excluding hidden items and node_modules:"
-    )
-    return text.show(heading, tree(folder, found, mounts), view_range)
+    with settled(*files.places_below(path)):
+        place = files.place(path)
+        if place and (note := place.note()):
+            heading = f"Here's the content of {path} with line numbers:"
+            return text.show(heading, text.numbered(note.content), view_range)
+        if files.locate(path)[1] and not (place and place.exists()):
+            raise ToolError(f"The path {path} does not exist. Please provide a valid path.")
+        heading = (
+            f"Here're the files and directories up to 2 levels deep in {path}, "
+            "excluding hidden items and node_modules:"
+        )
+        return text.show(heading, tree(files, folder), view_range)
 
 
 def create(files: Files, path: str, file_text: str) -> str:
@@ -95,26 +98,37 @@ def edit(files: Files, path: str, revise: Callable[[str], str], absent: ToolErro
 
 
 def delete(files: Files, path: str) -> str:
+    files.peek(path)
     with files.changing(path) as (place,):
         if not place.exists():
             raise missing(path)
-        delete_path(actor=files.actor, store=place.store, path=place.path)
+        change = start_change(actor=files.actor, store=place.store, old=place.path)
+    complete(change, path)
     return f"Successfully deleted {path}"
 
 
 def rename(files: Files, old_path: str, new_path: str) -> str:
+    (old_inner, _), (new_inner, _) = files.peek(old_path), files.peek(new_path)
+    if source := files.place(old_path):
+        check_movable(source.store, old_inner, new_inner)
     with files.changing(old_path, new_path) as (old, new):
         if not old.exists():
             raise missing(old_path)
         if new.exists():
             raise ToolError(f"Error: The destination {new_path} already exists")
-        if old.store == new.store:
-            move_path(actor=files.actor, store=old.store, old=old.path, new=new.path)
-        else:
-            transfer_path(
-                actor=files.actor, source=old.store, old=old.path, target=new.store, new=new.path
-            )
+        change = start_change(
+            actor=files.actor, store=old.store, old=old.path, target=new.store, new=new.path
+        )
+    complete(change, old_path)
     return f"Successfully renamed {old_path} to {new_path}"
+
+
+def complete(change: FolderChange, path: str) -> None:
+    if stayed := finish(change):
+        raise Conflict(
+            f"Another write got in the way, so {path} still has {stayed} of its files. "
+            "The command is done for the rest."
+        )
 
 
 def missing(path: str) -> ToolError:

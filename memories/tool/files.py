@@ -1,8 +1,10 @@
 """`/memories` as one worker sees it: their own store, with a task's stores as folders in it."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import unquote
 
 from longmemory.core.db.transactions import writing
@@ -11,12 +13,12 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Access
 from longmemory.tenants.owners import owner_lock_key
 from memories.models import Note
-from memories.notes import paths
+from memories.notes import listing, paths
 from memories.notes.errors import PathConflict
-from memories.notes.folders import notes_at
-from memories.notes.listing import sizes_below
+from memories.notes.folders import notes_at, settled
+from memories.notes.listing import Child
 from stores.models import Mount, Store
-from stores.mounts import ROOT
+from stores.mounts import MOUNT_MARK, ROOT
 from stores.services import ensure_own_store, find_own_store
 
 
@@ -47,27 +49,45 @@ class Files:
         inner = path.removeprefix(mount.path if mount else ROOT)
         return mount, inner and paths.clean(inner)
 
-    def store_of(self, mount: Mount | None) -> Store | None:
-        return mount.store if mount else find_own_store(self.actor.tenant_id, self.owner_name)
+    @cached_property
+    def own_store(self) -> Store | None:
+        return find_own_store(self.actor.tenant_id, self.owner_name)
+
+    def place(self, given: str) -> Place | None:
+        """Where a path is, unless that is in an own store that no write has made yet."""
+        mount, path = self.locate(given)
+        store = mount.store if mount else self.own_store
+        return Place(store, path) if store else None
+
+    def children(self, folder: str) -> Iterator[Child]:
+        place = self.place(folder)
+        found = listing.children(place.store.pk, place.path) if place else iter(())
+        mounted = [
+            Child(f"{mount.folder}/", *listing.totals(mount.store_id, ["/"])["/"])
+            for mount in self.mounts_in(folder)
+        ]
+        return heapq.merge(found, sorted(mounted))
+
+    def size(self, folder: str) -> int:
+        return sum(
+            listing.totals(store_id, [f"{path}/"])[f"{path}/"][1]
+            for store_id, path in self.places_below(folder)
+        )
+
+    def mounts_in(self, folder: str) -> Sequence[Mount]:
+        return self.mounts if jailed(folder) == ROOT else ()
+
+    def places_below(self, given: str) -> list[tuple[int, str]]:
+        """The store id and the path of each part of what is at a path."""
+        own = [(place.store.pk, place.path)] if (place := self.place(given)) else []
+        return own + [(mount.store_id, "") for mount in self.mounts_in(given)]
 
     def peek(self, given: str) -> tuple[str, Note | None]:
         """A path to change and its note, read without the lock, to make a draft from."""
         mount, path = self.locate(given)
         check_changeable(mount, path)
-        store = self.store_of(mount)
-        return path, Place(store, path).note() if store else None
-
-    def read(self, given: str) -> Note | list[tuple[str, int]] | None:
-        """The note at a path, or the sizes of a folder's files by relative path, or nothing."""
-        mount, path = self.locate(given)
-        store = self.store_of(mount)
-        if store and path and (note := Place(store, path).note()):
-            return note
-        sizes = sizes_below(store.pk, path) if store else []
-        if not (mount or path):
-            for each in self.mounts:
-                sizes += sizes_below(each.store_id, "", under=f"{each.folder}/")
-        return sizes if sizes or not path else None
+        with settled(*self.places_below(given)):
+            return path, place.note() if (place := self.place(given)) else None
 
     @contextmanager
     def changing(self, *given: str) -> Iterator[list[Place]]:
@@ -76,12 +96,21 @@ class Files:
         for mount, path in located:
             check_changeable(mount, path)
         with writing(owner_lock_key(self.actor.tenant_id, self.owner_name)):
-            places = [Place(m.store if m else self.own_store(), path) for m, path in located]
+            places = [Place(m.store, path) if m else self.own_place(path) for m, path in located]
             with writing(*(place.store.lock_key for place in places)), naming(located[-1][0]):
                 yield places
 
-    def own_store(self) -> Store:
-        return ensure_own_store(actor=self.actor, owner_name=self.owner_name)
+    def own_place(self, path: str) -> Place:
+        """A path meant for a shared store must not end up here, unseen by those who share it."""
+        store = ensure_own_store(actor=self.actor, owner_name=self.owner_name)
+        top = "/" + path.split("/")[1]
+        if top.startswith(f"/{MOUNT_MARK}") and not Place(store, top).exists():
+            mounted = ", ".join(mount.path for mount in self.mounts) or "none"
+            raise Refused(
+                f'No store is mounted at {ROOT}{top}, and a name that starts with "{MOUNT_MARK}" '
+                f"is kept for shared stores. Mounted now: {mounted}."
+            )
+        return Place(store, path)
 
 
 def jailed(given: str) -> str:

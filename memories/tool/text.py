@@ -1,6 +1,7 @@
 """Showing and editing a file by lines. Only a line feed ends a line."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import islice
 
 from longmemory.core.errors import Invalid
@@ -20,30 +21,37 @@ def numbered(text: str) -> list[str]:
     return [f"{number:6}\t{line}" for number, line in enumerate(lines_of(text), 1)]
 
 
-def show(heading: str, lines: Sequence[str], view_range: Sequence[int] = ()) -> str:
+def show(heading: str, lines: Iterable[str], view_range: Sequence[int] = ()) -> str:
     """The lines in the range under a heading. If that is too long it is cut, and says so."""
-    first, last = bounds(view_range, len(lines))
-    whole = "\n".join([heading, *lines[first - 1 : last]])
-    if len(whole) <= VIEW_CHARS:
-        return whole
-    kept = whole[: VIEW_CHARS - NOTICE_CHARS]
+    skipped, last = bounds(view_range)
+    shown, length = [heading], len(heading)
+    for line in islice(lines, skipped, last):
+        shown.append(line)
+        if (length := length + 1 + len(line)) > VIEW_CHARS:
+            return cut("\n".join(shown), skipped, len(lines) if isinstance(lines, Sized) else 0)
+    return "\n".join(shown)
+
+
+def cut(text: str, skipped: int, total: int) -> str:
+    kept = text[: VIEW_CHARS - NOTICE_CHARS]
     if kept.count("\n") > 1:
         kept = kept.rpartition("\n")[0]
-    reached = first - 1 + kept.count("\n")
+    reached = str(skipped + kept.count("\n")) + (f" of {total}" if total else "")
     return (
-        f"{kept}\n[Truncated at {VIEW_CHARS:,} characters, in or after line {reached} of "
-        f"{len(lines)}. Use view with view_range to see other lines.]"
+        f"{kept}\n[Truncated at {VIEW_CHARS:,} characters, in or after line {reached}. "
+        "Use view with view_range to see other lines.]"
     )
 
 
-def bounds(view_range: Sequence[int], count: int) -> tuple[int, int]:
-    match view_range:
+def bounds(view_range: Sequence[int]) -> tuple[int, int | None]:
+    """The range as a slice's start and stop."""
+    match [min(number, sys.maxsize) for number in view_range]:
         case []:
-            return 1, count
+            return 0, None
         case [first, -1]:
-            return max(first, 1), count
+            return max(first - 1, 0), None
         case [first, last] if first <= last:
-            return max(first, 1), max(last, 0)
+            return max(first - 1, 0), max(last, 0)
     raise Invalid("view_range: Must be the first line and then the last, or -1 for the end.")
 
 

@@ -1,53 +1,55 @@
 """A folder as the model sees it: two levels deep, with sizes."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
+from memories.notes.listing import Child
+from memories.tool.files import Files
 from memories.tool.text import VIEW_CHARS
 
-MAX_ENTRIES = 100  # A folder inside the viewed one shows a count if it has more.
+MAX_INNER = 100  # A folder inside the viewed one shows a count if it has more entries.
+MAX_OUTER = 500  # If the viewed folder has more entries, each folder in it shows a count.
 
 
-@dataclass
-class Branch:
-    """A file or a folder directly in the viewed folder."""
-
-    size: int = 0
-    files: int = 0
-    entries: dict[str, int] = field(default_factory=dict)
-
-
-def tree(folder: str, sizes: Iterable[tuple[str, int]], mounts: Iterable[str] = ()) -> list[str]:
-    """The listing's lines, from the size of each file by its path relative to the folder."""
-    branches = {f"{name}/": Branch() for name in mounts}
-    for path, size in sizes:
-        name, slash, rest = path.partition("/")
-        if (branch := branches.get(name + slash)) is None:
-            branch = branches[name + slash] = Branch()
-        branch.size += size
-        if rest:
-            entry = rest[: rest.find("/") + 1 or None]
-            branch.entries[entry] = branch.entries.get(entry, 0) + size
-            branch.files += 1
-    lines = draw(folder, branches, MAX_ENTRIES)
-    return lines if len("\n".join(lines)) < VIEW_CHARS * 0.9 else draw(folder, branches, 0)
-
-
-def draw(folder: str, branches: dict[str, Branch], max_entries: int) -> list[str]:
-    lines = [line(sum(branch.size for branch in branches.values()), folder)]
-    for name in filter(is_shown, sorted(branches)):
-        branch, path = branches[name], f"{folder}/{name}"
-        if len(branch.entries) > max_entries:
-            count = f"{branch.files} file{'s' * (branch.files != 1)}"
-            lines.append(f"{line(branch.size, path)} ({count}; view this folder to list them)")
-        else:
-            lines.append(line(branch.size, path))
-            lines += [line(size, path + e) for e, size in branch.entries.items() if is_shown(e)]
+def tree(files: Files, folder: str) -> Iterable[str]:
+    """The listing's lines. Those of a long listing are read only as they are needed."""
+    children = files.children(folder)
+    first = list(islice(children, MAX_OUTER + 1))
+    if len(first) > MAX_OUTER:
+        return chain([line(files.size(folder), folder)], one_level(folder, chain(first, children)))
+    lines = [line(sum(child.size for child in first), folder)]
+    room = VIEW_CHARS * 0.9
+    for text in two_levels(files, folder, first):
+        if (room := room - len(text) - 1) < 0:
+            return [lines[0], *one_level(folder, first)]
+        lines.append(text)
     return lines
 
 
-def is_shown(name: str) -> bool:
-    return not name.startswith(".") and name != "node_modules/"
+def one_level(folder: str, children: Iterable[Child]) -> Iterator[str]:
+    return (summary(folder, child) for child in children if is_shown(child))
+
+
+def two_levels(files: Files, folder: str, children: Iterable[Child]) -> Iterator[str]:
+    for child in filter(is_shown, children):
+        path = f"{folder}/{child.name}"
+        inner = list(islice(files.children(path), MAX_INNER + 1)) if child.is_folder else []
+        if len(inner) > MAX_INNER:
+            yield summary(folder, child)
+        else:
+            yield line(child.size, path)
+            yield from (line(each.size, path + each.name) for each in inner if is_shown(each))
+
+
+def summary(folder: str, child: Child) -> str:
+    text = line(child.size, f"{folder}/{child.name}")
+    if child.is_folder and child.notes:
+        text += f" ({child.notes} file{'s' * (child.notes != 1)}; view this folder to list them)"
+    return text
+
+
+def is_shown(child: Child) -> bool:
+    return not child.name.startswith(".") and child.name != "node_modules/"
 
 
 def line(size: int, path: str) -> str:
