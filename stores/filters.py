@@ -3,6 +3,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
+from rest_framework.request import Request
 
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
@@ -11,6 +12,10 @@ from longmemory.core.http.filters import FieldFilter
 from stores.models import Store
 
 BOUNDS = {"gt": "after", "gte": "at or after", "lt": "before", "lte": "at or before"}
+
+
+def from_anthropic_sdk(request: Request) -> bool:
+    return "HTTP_ANTHROPIC_VERSION" in request.META
 
 
 class Time(fields.Text):
@@ -52,6 +57,13 @@ class AgeFilters(django_filters.FilterSet):
             )
             for bound, words in BOUNDS.items()
         }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.request and from_anthropic_sdk(self.request):  # It sends a time in its own zone.
+            for bound in BOUNDS:
+                declared = self.filters[f"created_at[{bound}]"]
+                declared.extra = declared.extra | {"reader": Time()}
 
     def in_order(self, rows: QuerySet[Any], name: str, order: str) -> QuerySet[Any]:
         return rows.order_by("created_at", "id") if order == "asc" else rows

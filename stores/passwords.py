@@ -138,16 +138,24 @@ def delete_password(*, actor: Actor, password: SavedPassword) -> None:
 
 
 class TextTable(NamedTuple):
-    """Where an app keeps users' text."""
-
-    kind: str  # What the rows count as, such as "notes".
+    kind: str
     model: type[Model]
-    tenant: str  # The lookup from a row to its tenant.
+    tenant: str
     fields: Sequence[str]
-    key: str = "pk"  # Rows with one value here count once, as a document's passages do.
+    key: str
 
 
-text_tables: list[TextTable] = []  # Each app adds its own in `AppConfig.ready()`.
+text_tables: list[TextTable] = []
+
+
+def register_texts(
+    kind: str, model: type[Model], tenant: str, fields: Sequence[str], key: str = "pk"
+) -> None:
+    """Say, in `AppConfig.ready()`, where an app keeps users' text.
+
+    `tenant` is the lookup from a row to its tenant. Rows with one `key` count as one of the `kind`.
+    """
+    text_tables.append(TextTable(kind, model, tenant, fields, key))
 
 
 def count_holders(password: SavedPassword) -> dict[str, int]:

@@ -18,10 +18,12 @@ from longmemory.tenants.models import Access, Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from stores.models import STORE_ID, TASK_ID, Mount, Store, Task
 from stores.mounts import ROOT
+from stores.passwords import saved_passwords
 from stores.serializers import Title
 from stores.tasks import MAX_RESOURCES, Resource, attach_stores, attached
 
 BATCH = 100
+GRANT_TEXTS = ("name", "description", "instructions")
 TASK_IDS = ImportedIds(TASK_ID, Task, "public_id", "owner_id")
 
 
@@ -62,7 +64,7 @@ class TaskRecord(Strict):
 
 def distinct(grants: list[Record], field: str) -> list[Record]:
     if len({grant[field] for grant in grants}) < len(grants):
-        raise Invalid(f"resources: Two have the same {field}.")
+        raise Invalid(f"Two have the same {field}.", field="resources")
     return grants
 
 
@@ -78,7 +80,10 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    TYPES.check(records)
+    passwords = saved_passwords(actor.tenant_id)
+    for _, given in map(TYPES.read, records):
+        texts = [grant.get(name) for grant in given["resources"] for name in GRANT_TEXTS]
+        passwords.refuse(texts, what="text")
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:

@@ -153,6 +153,14 @@ class PasswordResult(serializers.Serializer):
     created_at = fields.Stamp()
 
 
+@extend_schema_serializer(component_name="NewSavedPassword")
+class NewPasswordResult(PasswordResult):
+    found_in = serializers.DictField(
+        child=serializers.IntegerField(),
+        help_text="How many `notes`, `versions`, `documents` and so on hold it already.",
+    )
+
+
 class DeletedPassword(serializers.Serializer):
     type = Tag("saved_password_deleted")
     id = serializers.CharField(source="public_id")

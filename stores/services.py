@@ -9,10 +9,11 @@ from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.index.models import Scope
 from longmemory.search import services as index
-from longmemory.search.erasure import mark_for_deletion, purge
+from longmemory.maintenance.erasure import mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
 from stores.models import MAX_LABELS, FolderChange, Store
+from stores.passwords import refuse_passwords
 
 MAX_LIVE_SHARED = 1000
 STORE_NOT_FOUND = "Memory store not found."
@@ -21,6 +22,7 @@ STORE_NOT_FOUND = "Memory store not found."
 def create_store(
     *, actor: Actor, name: str, description: str = "", metadata: Mapping[str, str] | None = None
 ) -> Store:
+    check_texts(actor, name=name, description=description, metadata=metadata)
     with writing(f"stores-of:{actor.tenant_id}"):
         live = Store.objects.filter(tenant_id=actor.tenant_id, owner=None, archived_at=None)
         if live.count() >= MAX_LIVE_SHARED:
@@ -70,14 +72,20 @@ def change_store(
         labels = merge_labels(store.metadata, metadata or {})
         wanted = {"name": name, "description": description, "metadata": labels}
         if changes := {k: v for k, v in wanted.items() if v not in (None, getattr(store, k))}:
+            check_texts(actor, **changes)
             update(store, updated_at=clock.now(), **changes)
     return store
+
+
+def check_texts(actor: Actor, **texts: object) -> None:
+    for field, text in texts.items():
+        refuse_passwords(actor.tenant_id, text, what="text", field=field)
 
 
 def merge_labels(labels: Mapping[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
     merged = {key: value for key, value in {**labels, **changes}.items() if value is not None}
     if len(merged) > MAX_LABELS:
-        raise Invalid(f"metadata: A store has at most {MAX_LABELS} labels.")
+        raise Invalid(f"A store has at most {MAX_LABELS} labels.", field="metadata")
     return merged
 
 

@@ -13,6 +13,7 @@ from longmemory.tenants.models import Access
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from stores.models import Attachment, Mount, Store, Task
 from stores.mounts import ROOT, folder_names
+from stores.passwords import refuse_passwords
 from stores.services import STORE_NOT_FOUND
 
 MAX_RESOURCES = 8
@@ -27,6 +28,7 @@ class Resource(NamedTuple):
 
 def create_task(*, actor: Actor, owner_name: str, resources: Sequence[Resource] = ()) -> Task:
     """A task with the stores named or, if none is, with those attached to its owner."""
+    check_instructions(actor, resources)
     with writing(owner_lock_key(actor.tenant_id, owner_name)):
         owner = ensure_owner(actor=actor, name=owner_name)
         task = Task.objects.create(owner=owner)
@@ -71,6 +73,8 @@ def attached_mounts(tenant_id: int, owner_name: str) -> list[Mount]:
 
 def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource]) -> None:
     """Replace the stores attached to an owner. Tasks already made keep what they have."""
+    kept = {each.instructions for each in attached(actor.tenant_id, owner_name)}
+    check_instructions(actor, [each for each in resources if each.instructions not in kept])
     with writing(owner_lock_key(actor.tenant_id, owner_name)), holding(actor, resources) as stores:
         attachments_of(actor.tenant_id, owner_name).delete()
         if resources:
@@ -79,6 +83,11 @@ def attach_stores(*, actor: Actor, owner_name: str, resources: Sequence[Resource
                 Attachment(owner=owner, store=store, access=access, instructions=instructions)
                 for store, (_, access, instructions) in zip(stores, resources, strict=True)
             )
+
+
+def check_instructions(actor: Actor, resources: Sequence[Resource]) -> None:
+    texts = [resource.instructions for resource in resources]
+    refuse_passwords(actor.tenant_id, texts, what="text", field="instructions")
 
 
 def attach_store(
@@ -133,9 +142,9 @@ def holding(actor: Actor, resources: Sequence[Resource]) -> Iterator[list[Store]
     """The resources' stores, locked so that none is archived or deleted while it is given."""
     ids = [resource.memory_store_id for resource in resources]
     if len(ids) > MAX_RESOURCES:
-        raise Invalid(f"resources: At most {MAX_RESOURCES} stores.")
+        raise Invalid(f"At most {MAX_RESOURCES} stores.", field="resources")
     if len(set(ids)) < len(ids):
-        raise Invalid("resources: Names a store twice.")
+        raise Invalid("Names a store twice.", field="resources")
     named = Store.objects.filter(tenant_id=actor.tenant_id, public_id__in=ids)
     with writing(*(store.lock_key for store in named)):
         found = {store.public_id: store for store in named.all()}
@@ -144,16 +153,23 @@ def holding(actor: Actor, resources: Sequence[Resource]) -> Iterator[list[Store]
 
 def giveable(store: Store | None, field: str) -> Store:
     if store is None:
-        raise NotFound(f"{field}: {STORE_NOT_FOUND}")
+        raise NotFound(STORE_NOT_FOUND, field=field)
     if store.owner_id:
-        raise Refused(f"{field}: A worker's own memory cannot be given to a task.")
+        raise Refused("A worker's own memory cannot be given to a task.", field=field)
     if store.archived_at:
-        raise Refused(f"{field}: This memory store is archived, so no new task can have it.")
+        raise Refused("This memory store is archived, so no new task can have it.", field=field)
     return store
 
 
+def tasks_of(tenant_id: int, owner_name: str) -> QuerySet[Task]:
+    return Task.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
+
+
 def mounts_of(tenant_id: int, owner_name: str, task_id: str) -> list[Mount]:
-    owned = Task.objects.filter(owner__tenant_id=tenant_id, owner__name=owner_name)
-    if not (task := owned.filter(public_id=task_id).first()):
+    if not (task := tasks_of(tenant_id, owner_name).filter(public_id=task_id).first()):
         raise NotFound(TASK_NOT_FOUND)
     return list(task.mounts.select_related("store"))
+
+
+def uses_shared_stores(tenant_id: int, owner_name: str) -> bool:
+    return any(rows_of(tenant_id, owner_name).exists() for rows_of in (attachments_of, tasks_of))

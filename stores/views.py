@@ -1,9 +1,11 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.viewsets import ViewSet
 
 from longmemory.core.http.bodies import MB
 from longmemory.core.http.serializers import Strict, validated
@@ -47,6 +49,7 @@ class StoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         return Response(self.get_serializer(store).data)
 
     @extend_schema(operation_id="archive_store", request=None)
+    @action(detail=True, methods=["post"])
     def archive(self, request: Request, **url: Any) -> Response:
         """Make a shared store read-only. It cannot be undone."""
         self.body(Strict)
@@ -82,9 +85,12 @@ class TaskViewSet(RetrieveModelMixin, TenantViewSet):
         return Response(self.get_serializer(task).data)
 
 
-class AttachmentsView(TenantView):
+class AttachmentViewSet(TenantView, ViewSet):
+    lookup_url_kwarg = "id"
+
     @extend_schema(operation_id="get_user_stores", responses=serializers.Attachments)
-    def get(self, request: Request, **url: str) -> Response:
+    @action(detail=True)
+    def stores(self, request: Request, **url: str) -> Response:
         """The stores that a worker's tasks get unless they name their own."""
         return self.attachments(self.owner_name)
 
@@ -93,7 +99,8 @@ class AttachmentsView(TenantView):
         request=serializers.NewAttachments,
         responses=serializers.Attachments,
     )
-    def put(self, request: Request, **url: str) -> Response:
+    @stores.mapping.put
+    def set_stores(self, request: Request, **url: str) -> Response:
         """Replace the stores attached to a worker. Tasks already made keep what they have."""
         given = self.body(serializers.NewAttachments)
         tasks.attach_stores(actor=self.actor, owner_name=self.owner_name, **given)
@@ -122,17 +129,18 @@ class PasswordViewSet(ListModelMixin, TenantViewSet):
     @extend_schema(
         operation_id="save_password",
         request=serializers.NewPassword,
-        responses={200: serializers.PasswordResult},
+        responses={200: serializers.NewPasswordResult},
     )
     def create(self, request: Request) -> Response:
-        """Keep a secret encrypted, and from now on refuse any note that holds it."""
+        """Keep a secret encrypted, and from now on refuse any text that holds it."""
         password = passwords.save_password(actor=self.actor, **self.body(serializers.NewPassword))
-        return Response(self.get_serializer(password).data)
+        found = vars(password) | {"found_in": passwords.count_holders(password)}
+        return Response(serializers.NewPasswordResult(found).data)
 
     @extend_schema(
         operation_id="delete_saved_password", responses={200: serializers.DeletedPassword}
     )
     def destroy(self, request: Request, **url: Any) -> Response:
-        """Forget a saved password, so that notes may hold it again."""
+        """Forget a saved password, so that texts may hold it again."""
         passwords.delete_password(actor=self.actor, password=(password := self.get_object()))
         return Response(serializers.DeletedPassword(password).data)

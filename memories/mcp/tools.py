@@ -1,7 +1,8 @@
-"""The tools. Each takes what its route takes, except that the URL has already named the owner."""
+"""The tools. Each takes what its route takes, except that the owner is already named."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import orjson
@@ -10,7 +11,6 @@ from longmemory.core.errors import Refused
 from longmemory.core.http import fields
 from longmemory.core.http.bodies import invalid_at
 from longmemory.core.http.serializers import Strict, validated
-from longmemory.core.openapi.document import request_schema
 from longmemory.core.prompt import inline
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.serializers import OwnerRequest
@@ -18,99 +18,137 @@ from memories.api import save as saving
 from memories.api import search as searching
 from memories.api.serializers.memories import SaveRequest
 from memories.api.serializers.search import SearchRequest
+from memories.mcp import schemas
 from memories.models import NOTE_ID
 from memories.notes.redaction import forget_memory
 from memories.tool.commands import use_memory_tool
-from memories.tool.serializers import ToolInput
+from memories.tool.serializers import CALLER_FIELDS
 from preferences.recall.answers import answer_recall
 from preferences.serializers import RecallRequest
+from stores.models import Mount
+from stores.mounts import describe
+from stores.passwords import saved_passwords
+from stores.tasks import attached_mounts, mounts_of
 
 Json = dict[str, Any]
 
 INSTRUCTIONS = (
     "Long-term memory about the user. Call `search` before you answer anything that their past, "
-    "people or preferences may bear on. Call `save` when you learn what will matter later."
+    "people or preferences may bear on. Call `save` when you learn what will matter later. "
+    'Leave an argument that you do not need as "" or [].'
 )
-FIXED_BY_URL = {"user_id", "owner_id", "task_id"}
-
-
-class Caller(NamedTuple):
-    actor: Actor
-    owner_name: str
 
 
 @dataclass
-class Tool:
-    run: Callable[[Actor, Json], str]
-    takes: type[Strict]
+class Caller:
+    """Whose memory one request uses. The client's configuration says, and never the model."""
+
+    actor: Actor
+    owner_name: str
+    task_id: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.task_id:
+            self.mounts = mounts_of(self.actor.tenant_id, self.owner_name, self.task_id)
+            self.actor = replace(self.actor, id=self.task_id)
+
+    @cached_property
+    def mounts(self) -> list[Mount]:
+        return attached_mounts(self.actor.tenant_id, self.owner_name)
+
+    @property
+    def instructions(self) -> str:
+        return f"{INSTRUCTIONS}\n{describe(self.mounts)}" if self.mounts else INSTRUCTIONS
+
+    def request(self, kind: type[Strict], arguments: Json, *optional: str) -> Any:
+        """The arguments as a route's request. An `optional` one that is empty is absent."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        given = {n: value for n, value in given.items() if not (n in optional and value == "")}
+        return validated(kind, given | {"user_id": self.owner_name})
+
+
+class Tool(NamedTuple):
+    run: Callable[[Caller, Json], str]
+    schema: Json
     read_only: bool = False
-    destructive: bool = False
 
     def describe(self) -> Json:
         return {
             "name": self.run.__name__,
             "description": " ".join(str(self.run.__doc__).split()),
-            "inputSchema": request_schema(self.takes, without=FIXED_BY_URL | {"reply"}),
+            "inputSchema": self.schema,
             "annotations": {
                 "readOnlyHint": self.read_only,
-                "destructiveHint": self.destructive,
+                # False would promise that a tool only adds. Even `save` can end or erase things.
+                "destructiveHint": not self.read_only,
                 "openWorldHint": False,
             },
         }
 
     def call(self, caller: Caller, arguments: Json) -> str:
-        for name in FIXED_BY_URL.intersection(arguments):
-            raise invalid_at([name], "Unknown field. The server's URL decides whose memory it is.")
-        given = arguments | {"user_id": caller.owner_name}
-        # The memory tool words its own complaints, as the model was trained to expect.
-        return self.run(
-            caller.actor, given if self.takes is ToolInput else validated(self.takes, given)
-        )
+        for name in arguments.keys() & CALLER_FIELDS:
+            raise invalid_at([name], "Unknown field. The client's settings say whose memory it is.")
+        return self.run(caller, arguments)
 
 
 class ForgetRequest(OwnerRequest):
-    id = fields.Id(NOTE_ID, help_text="The memory's id, as `save` or `search` gave it.")
+    id = fields.Id(NOTE_ID)
 
 
-def save(actor: Actor, given: Json) -> str:
-    """Remember things about the user. Write each memory as one sentence that stands alone.
-    Put allergies, diets, likes and dislikes in `preferences` too, so that they always come back.
-    When a memory outdates another, give the old one's path in `replaces`."""
-    actor.check_may_write()
+def save(caller: Caller, arguments: Json) -> str:
+    """Remember things about the user. Put allergies, diets, likes and dislikes in `preferences`
+    too, so that they always come back. When something has changed, save what holds now and put
+    the old note in `outdated`."""
+    caller.actor.check_may_write()
+    given = caller.request(SaveRequest, arguments, "conversation_id")
     given.pop("reply", None)
-    return orjson.dumps(saving.save(actor=actor, **given)).decode()
+    return orjson.dumps(saving.save(actor=caller.actor, **given)).decode()
 
 
-def search(actor: Actor, given: Json) -> str:
+def search(caller: Caller, arguments: Json) -> str:
     """Find the user's preferences, memories, past events and documents that bear on a question.
     Ask in plain words. A line marked [RULE] must never be broken."""
-    found = searching.search(actor=actor, request=given)
-    ids = [f"- {m['id']} {inline(m['path'] + ' ' + m['text'][:40])}" for m in found["memories"]]
+    given = caller.request(SearchRequest, arguments, "since", "before")
+    mount_paths = {mount.store.public_id: mount.path for mount in caller.mounts}
+    given["memory_store_ids"] = [*given.get("memory_store_ids", ()), *mount_paths]
+    found = searching.search(actor=caller.actor, request=given)
+    passwords = saved_passwords(caller.actor.tenant_id)
+    ids = [
+        id_line(memory, mount_paths.get(memory["memory_store_id"], ""))
+        for memory in found["memories"] + found.get("related", [])
+        if not passwords.found_in(memory)
+    ]
     parts = [found["context"], "\n".join(["### Ids and paths", *ids]) if ids else ""]
     return "\n\n".join(filter(None, parts)) or "Nothing found."
 
 
-def recall(actor: Actor, given: Json) -> str:
+def id_line(memory: Json, mount_path: str) -> str:
+    return f"- {memory['id']} " + inline(f"{mount_path}{memory['path']} {memory['text'][:40]}")
+
+
+def recall(caller: Caller, arguments: Json) -> str:
     """The preferences and rules in force for the user, or for the people named in `persons`."""
-    found = answer_recall(actor=actor, request=given)
-    unresolved = f"\nUnresolved: {orjson.dumps(found['unresolved']).decode()}"
-    return (found["context_block"] or "Nothing found.") + (
-        unresolved if found["unresolved"] else ""
-    )
+    found = answer_recall(actor=caller.actor, request=caller.request(RecallRequest, arguments))
+    block = found["context_block"] or "Nothing found."
+    if found["unresolved"]:
+        return f"{block}\nUnresolved: {orjson.dumps(found['unresolved']).decode()}"
+    return str(block)
 
 
-def forget(actor: Actor, given: Json) -> str:
+def forget(caller: Caller, arguments: Json) -> str:
     """Delete one memory and its history for good. Use it when the user asks you to forget."""
-    actor.check_may_write()
-    forget_memory(actor=actor, note_id=given["id"], owner_name=given["user_id"])
-    return f"Forgot {given['id']}."
+    caller.actor.check_may_write()
+    note_id = caller.request(ForgetRequest, arguments)["id"]
+    forget_memory(actor=caller.actor, note_id=note_id, owner_name=caller.owner_name)
+    return f"Forgot {note_id}."
 
 
-def memory(actor: Actor, given: Json) -> str:
+def memory(caller: Caller, arguments: Json) -> str:
     """Read and edit the user's memory as files under /memories, for notes that you keep yourself.
-    Start with `view` of /memories. `search` finds these files too."""
-    owner_name = given.pop("user_id")
-    result = use_memory_tool(actor=actor, owner_name=owner_name, given=given)
+    Start with `view` of /memories. A folder named @... is shared. `search` finds these too."""
+    result = use_memory_tool(
+        actor=caller.actor, owner_name=caller.owner_name, mounts=caller.mounts, given=arguments
+    )
     if result["is_error"]:
         raise Refused(result["content"])
     return str(result["content"])
@@ -119,10 +157,10 @@ def memory(actor: Actor, given: Json) -> str:
 TOOLS = {
     tool.run.__name__: tool
     for tool in [
-        Tool(save, SaveRequest),
-        Tool(search, SearchRequest, read_only=True),
-        Tool(recall, RecallRequest, read_only=True),
-        Tool(forget, ForgetRequest, destructive=True),
-        Tool(memory, ToolInput, destructive=True),
+        Tool(save, schemas.SAVE),
+        Tool(search, schemas.SEARCH, read_only=True),
+        Tool(recall, schemas.RECALL, read_only=True),
+        Tool(forget, schemas.FORGET),
+        Tool(memory, schemas.FILES),
     ]
 }

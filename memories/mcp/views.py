@@ -1,11 +1,13 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from longmemory.core.errors import Forbidden, Invalid
-from longmemory.core.http.middleware import is_cross_site
+from longmemory.core.errors import Forbidden
+from longmemory.core.http.guards import is_cross_site
+from longmemory.core.http.serializers import validated
 from longmemory.tenants.api import TenantView
-from memories.mcp.protocol import PARSE_ERROR, RpcError, answer
+from memories.mcp.protocol import answer
 from memories.mcp.tools import Caller
+from memories.tool.serializers import CALLER_FIELDS, ToolCaller
 
 
 class McpView(TenantView):
@@ -17,10 +19,8 @@ class McpView(TenantView):
     def post(self, request: Request) -> Response:
         if is_cross_site(request):
             raise Forbidden("MCP refuses requests that another site makes through a browser.")
-        caller = Caller(self.actor, self.owner_in_query())
-        try:
-            message = request.data
-        except Invalid as error:
-            return Response(RpcError(PARSE_ERROR, error.message).answer(), 400)
-        status, body = answer(caller, message, request.META.get("HTTP_MCP_PROTOCOL_VERSION"))
+        query = request.query_params
+        named = validated(ToolCaller, {name: query[name] for name in CALLER_FIELDS if name in query})
+        caller = Caller(self.actor, named["user_id"], named["task_id"])
+        status, body = answer(caller, request.read(), request.headers)
         return Response(body, status)

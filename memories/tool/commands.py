@@ -15,26 +15,19 @@ from memories.tool.files import Files
 from memories.tool.serializers import ToolInput
 from memories.tool.tree import tree
 from stores.models import FolderChange, Mount
-from stores.tasks import mounts_of
 
 
 def use_memory_tool(
-    *,
-    actor: Actor,
-    owner_name: str,
-    task_id: str | None = None,
-    mounts: Sequence[Mount] = (),
-    given: Mapping[str, Any],
+    *, actor: Actor, owner_name: str, mounts: Sequence[Mount] | None, given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Run a `tool_use` block's raw input, and answer as `ToolResult`.
 
-    It sees the task's stores or, with no task, `mounts`.
+    `mounts` is None for a call that asks for no shared stores.
     The model's mistakes are results for it to read. Only the caller's own are raised.
     """
     if given.get("command") != "view":
         actor.check_may_write()
-    mounts = mounts_of(actor.tenant_id, owner_name, task_id) if task_id else mounts
-    files = Files(Actor(actor.tenant_id, task_id or actor.id), owner_name, mounts)
+    files = Files(actor, owner_name, mounts or (), expects_mounts=mounts is not None)
     try:
         fields = validated(ToolInput, given)
         return {"content": COMMANDS[fields.pop("command")](files, **fields), "is_error": False}

@@ -20,6 +20,7 @@ from memories.notes.listing import Child
 from stores.models import Mount, Store
 from stores.mounts import MOUNT_MARK, ROOT
 from stores.services import ensure_own_store, find_own_store
+from stores.tasks import uses_shared_stores
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Files:
     actor: Actor
     owner_name: str
     mounts: Sequence[Mount]
+    expects_mounts: bool  # True in a task and under MCP, even if no store is mounted.
 
     def locate(self, given: str) -> tuple[Mount | None, str]:
         """The mount that a path is in, if any, and the path within that store."""
@@ -104,13 +106,18 @@ class Files:
         """A path meant for a shared store must not end up here, unseen by those who share it."""
         store = ensure_own_store(actor=self.actor, owner_name=self.owner_name)
         top = "/" + path.split("/")[1]
-        if top.startswith(f"/{MOUNT_MARK}") and not Place(store, top).exists():
+        if top.startswith(f"/{MOUNT_MARK}") and self.is_meant_as_mount(Place(store, top)):
             mounted = ", ".join(mount.path for mount in self.mounts) or "none"
             raise Refused(
                 f'No store is mounted at {ROOT}{top}, and a name that starts with "{MOUNT_MARK}" '
                 f"is kept for shared stores. Mounted now: {mounted}."
             )
         return Place(store, path)
+
+    def is_meant_as_mount(self, top: Place) -> bool:
+        if top.exists():
+            return False
+        return self.expects_mounts or uses_shared_stores(self.actor.tenant_id, self.owner_name)
 
 
 def jailed(given: str) -> str:

@@ -15,6 +15,7 @@ COMMAND_FIELDS = {
     "delete": ("path",),
     "rename": ("old_path", "new_path"),
 }
+CALLER_FIELDS = ("user_id", "owner_id", "task_id")
 OPTIONAL = ("view_range", "new_str")
 
 
