@@ -8,8 +8,8 @@ from longmemory.core import clock
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.index.models import Scope
-from longmemory.search import services as index
 from longmemory.maintenance.erasure import mark_for_deletion, purge
+from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
 from stores.models import MAX_LABELS, FolderChange, Store

@@ -20,7 +20,9 @@ class McpView(TenantView):
         if is_cross_site(request):
             raise Forbidden("MCP refuses requests that another site makes through a browser.")
         query = request.query_params
-        named = validated(ToolCaller, {name: query[name] for name in CALLER_FIELDS if name in query})
+        named = validated(
+            ToolCaller, {name: query[name] for name in CALLER_FIELDS if name in query}
+        )
         caller = Caller(self.actor, named["user_id"], named["task_id"])
         status, body = answer(caller, request.read(), request.headers)
         return Response(body, status)

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from memories.notes.views import MemoryToolView, NoteViewSet, VersionViewSet
+from memories.notes.views import NoteViewSet, VersionViewSet
+from memories.tool.views import MemoryToolView
 
 in_store = [
     path("memories", NoteViewSet.as_view({"get": "list", "post": "create"})),

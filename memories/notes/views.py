@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from longmemory.core.errors import Invalid, NotFound
+from longmemory.core.errors import NotFound
 from longmemory.core.http.serializers import Strict, validated
-from longmemory.tenants.api import TenantView, TenantViewSet
+from longmemory.tenants.api import TenantViewSet
 from memories.models import NOTE_ID, VERSION_ID, Note, Version
 from memories.notes import serializers
 from memories.notes.filters import VersionFilters
@@ -19,8 +19,6 @@ from memories.notes.pagination import FolderPagination, TextPagination, from_ant
 from memories.notes.redaction import redact_version
 from memories.notes.serializers import NoteResult, ViewQuery
 from memories.notes.services import NOTE_NOT_FOUND, Draft, change_note, create_notes, delete_note
-from memories.tool.commands import use_memory_tool
-from memories.tool.serializers import ToolCaller, ToolRequest, ToolResult
 from stores.models import STORE_ID, Store
 from stores.services import STORE_NOT_FOUND
 from stores.views import STORE_BODY_LIMIT
@@ -173,20 +171,3 @@ class VersionViewSet(InStoreViewSet):
         given = self.body(serializers.Conditional)
         note = restore_version(actor=self.actor, version=self.get_object(), **given)
         return Response(NoteResult(note, context=self.get_serializer_context()).data)
-
-
-class MemoryToolView(TenantView):
-    post_reads = True  # `view` does, and the tool refuses a read-only key the rest.
-
-    @extend_schema(operation_id="memory_tool", request=ToolRequest, responses=ToolResult)
-    def post(self, request: Request) -> Response:
-        """Run a command of Claude's `memory_20250818` tool. Relay the answer as its result."""
-        if not isinstance(request.data, dict):
-            raise Invalid("Must be a JSON object.")
-        given = dict(request.data.items())
-        names = ("user_id", "owner_id", "task_id")
-        caller = validated(ToolCaller, {name: given.pop(name) for name in names if name in given})
-        result = use_memory_tool(
-            actor=self.actor, owner_name=caller["user_id"], task_id=caller["task_id"], given=given
-        )
-        return Response(result)

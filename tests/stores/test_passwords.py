@@ -1,7 +1,8 @@
 import pytest
 
 from stores.models import SavedPassword
-from tests.stores.helpers import PASSWORD, Shelf, Tool, refusal
+from stores.passwords import cipher
+from tests.stores.helpers import PASSWORD, STORES, Shelf, Tool, new_task, refusal
 
 URL = "/v1/saved_passwords"
 SECRET = "hunter2-café"
@@ -13,7 +14,8 @@ def saved(api):
 
 
 def test_only_the_name_is_ever_shown_and_the_value_is_encrypted(api, outsider, saved):
-    assert saved.keys() == {"type", "id", "name", "created_at"}
+    assert saved.keys() == {"type", "id", "name", "created_at", "found_in"}
+    assert not any(saved.pop("found_in").values())
     assert (api.every(URL), outsider.every(URL)) == ([saved], [])
     assert "hunter2" not in str(SavedPassword.objects.values().get())
 
@@ -22,6 +24,58 @@ def test_a_password_has_8_characters_and_is_not_in_its_name(api):
     assert api.post(URL, {"name": "PIN", "value": "1234567"}).error(400).startswith("value")
     assert api.post(URL, {"name": "Is 12345678", "value": "12345678"}).error(400).startswith("name")
     assert api.post(URL, {"name": "PIN", "value": "12345678"}).ok()
+
+
+def test_white_space_at_its_ends_is_no_part_of_it(api, store):
+    for value in " " * 8, "1234567 ":
+        assert "white space" in api.post(URL, {"name": "PIN", "value": value}).error(400)
+    api.post(URL, {"name": "Wi-Fi", "value": " correct horse\n"}).ok()
+    for text in "(correct horse)", "correct\n  horse":
+        assert store.try_write("/a", text).error(400) == PASSWORD
+
+
+def test_a_blank_one_that_an_earlier_release_saved_blocks_nothing(api, store, settings):
+    for value in " " * 8, "old secret ":
+        encrypted = cipher(settings.SECRET_KEY).encrypt(value.encode()).decode()
+        SavedPassword.objects.create(tenant=api.tenant, name="Old", encrypted=encrypted)
+    assert store.write("/a", "        indented")
+    assert store.try_write("/b", "old secret").error(400) == PASSWORD
+
+
+@pytest.mark.parametrize("labels", [{"a": [{"b": "12345678"}]}, {"12345678": 1}, {"a": 12345678}])
+def test_it_is_found_at_any_depth_of_metadata(api, labels):
+    api.post(URL, {"name": "PIN", "value": "12345678"}).ok()
+    body = {"user_id": "ann", "memories": [{"text": "Fine", "metadata": labels}]}
+    assert api.post("/v1/memories", body).error(400) == PASSWORD
+
+
+def test_a_stores_texts_and_instructions_refuse_it(api, store, saved):
+    resources = [store.resource(instructions=SECRET)]
+    answers = [
+        api.post(url, {"name": "Fine"} | texts)
+        for url in (STORES, store.url)
+        for texts in ({"name": SECRET}, {"description": SECRET}, {"metadata": {"a": SECRET}})
+    ]
+    answers.append(api.post("/v1/tasks", {"owner_id": "ann", "resources": resources}))
+    answers.append(api.put("/v1/users/ann/stores", {"resources": resources}))
+    assert all("saved password" in answer.error(400) for answer in answers)
+
+
+def test_saving_it_counts_what_already_holds_it(api, outsider):
+    liked = {"who": "self", "topic": "wifi", "value": SECRET, "type": "fact", "until": ""}
+    for tenant in api, outsider:
+        event = {"kind": "login", "domain": "home", "payload": {"with": [SECRET]}}
+        tenant.save({"text": "a", "metadata": {"b": SECRET}}, preferences=[liked], events=[event])
+        shared = Shelf.new(tenant, description=SECRET)
+        shared.change(shared.write("/a", SECRET), content="mended").ok()
+        new_task(tenant, shared.resource())
+        tenant.post("/v1/documents", {"name": "a.txt", "text": f"Use {SECRET} here. " * 300}).ok()
+    assert api.post(URL, {"name": "Wi-Fi", "value": SECRET}).ok()["found_in"] == {
+        **dict.fromkeys(["stores", "tasks", "notes", "documents", "preferences", "events"], 1),
+        "versions": 2,
+        "attachments": 0,
+        "people": 0,
+    }
 
 
 def test_the_store_routes_refuse_it_in_a_text_or_a_path(api, store):

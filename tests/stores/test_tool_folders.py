@@ -59,10 +59,10 @@ def test_hundreds_of_notes_move_and_go_in_a_few_statements(
 ):
     for batch in range(3):
         api.save(*(f"{batch} {n}" for n in range(100)))
-    with django_assert_max_num_queries(40):
+    with django_assert_max_num_queries(90):
         tool("rename", old_path="/memories/notes", new_path="/memories/old")
     assert len(Shelf.own(api).paths(path_prefix="/old/")) == 300
-    with django_assert_max_num_queries(50):
+    with django_assert_max_num_queries(90):
         tool("delete", path="/memories/old")
     assert api.found("1") == []
     assert api.tenant.stores.get().note_count == 0

@@ -1,5 +1,8 @@
 """The tool in a task."""
 
+from longmemory.tenants.actors import operator
+from stores.models import Store
+from stores.tasks import attach_store, detach_store, end_task_access
 from tests.stores.helpers import ARCHIVED, FILE, Shelf, Tool, every_write, new_task
 
 MOUNT = "/memories/@customer-notes"
@@ -28,11 +31,57 @@ def test_mounts_are_folders_beside_the_own_notes(api, store):
 def test_writes_reach_the_right_store_in_the_tasks_name(api, store):
     tool = in_task(api, store.resource())
     tool.write(f"{MOUNT}/a.md", "shared")
-    tool.write(f"{MOUNT}2/a.md", "mine")
+    tool.write(FILE, "mine")
     own = Shelf.own(api)
-    assert (store.texts(), own.texts()) == ({"/a.md": "shared"}, {"/@customer-notes2/a.md": "mine"})
+    assert (store.texts(), own.texts()) == ({"/a.md": "shared"}, {"/a.md": "mine"})
     author = {"type": "task_actor", "task_id": tool.caller["task_id"]}
     assert [v["created_by"] for v in store.versions() + own.versions()] == [author] * 2
+
+
+def test_a_write_to_a_missing_mount_never_lands_in_the_own_store(api, store):
+    tool = in_task(api, store.resource())
+    tool.write(FILE)
+    assert f"Mounted now: {MOUNT}." in tool.fails("create", path=f"{MOUNT}2/a", file_text="")
+    api.delete(store.url).ok()
+    for caller in tool, Tool(api):
+        for command, fields in every_write(f"{MOUNT}/a.md"):
+            assert f"No store is mounted at {MOUNT}" in caller.fails(command, **fields)
+    assert Shelf.own(api).paths() == ["/a.md"]
+
+
+def test_own_notes_in_a_folder_named_like_a_mount_stay_writable(api, store):
+    Tool(api).write("/memories/@mine/a.md")
+    in_task(api, store.resource()).write("/memories/@mine/b.md")
+    assert Shelf.own(api).paths() == ["/@mine/a.md", "/@mine/b.md"]
+
+
+def test_a_tasks_access_can_be_lowered_and_ended(api, store):
+    other, staff = Shelf.new(api, "Other"), operator(api.tenant.pk)
+    tool = in_task(api, store.resource(), other.resource())
+    bobs = Tool(api, "bob", task_id=new_task(api, store.resource(), owner="bob")["id"])
+    tool.write(f"{MOUNT}/a.md")
+    given = {"actor": staff, "store": Store.objects.get(public_id=store.id), "owner_name": "ann"}
+    assert end_task_access(**given, read_only=True) == 1
+    assert "read-only" in tool.fails("delete", path=f"{MOUNT}/a.md")
+    assert end_task_access(**given) == 1
+    assert tool.fails("view", path=f"{MOUNT}/a.md")
+    assert api.found("text", task_id=tool.caller["task_id"]) == []
+    assert tool.write("/memories/@other/a.md") and bobs.write(f"{MOUNT}/b.md")
+
+
+def test_changing_one_attachment_keeps_its_instructions_and_the_others(api, store):
+    url, other = (
+        "/v1/users/ann/stores",
+        Shelf.new(api).resource(access="read_only", instructions=""),
+    )
+    api.put(url, {"resources": [store.resource(instructions="Read it."), other]}).ok()
+    row = Store.objects.get(public_id=store.id)
+    given = {"actor": operator(api.tenant.pk), "store": row, "owner_name": "ann"}
+    attach_store(**given, access="read_only")
+    changed = store.resource(access="read_only", instructions="Read it.")
+    assert api.get(url).ok()["resources"] == [changed, other]
+    detach_store(**given)
+    assert api.get(url).ok()["resources"] == [other]
 
 
 def test_a_read_only_mount_takes_no_write(api, store):
