@@ -18,8 +18,10 @@ from longmemory.core.db.databases import SQLITE_FILE
 from longmemory.core.db.locks import claim_folder
 from longmemory.core.db.schema import refuse_newer, require_data
 from longmemory.core.errors import Conflict, Invalid, Refused
-from longmemory.maintenance import deletion, pages, registry
+from longmemory.maintenance import deletion, registry
 from longmemory.maintenance.files import database_file
+from longmemory.maintenance.sqlite.log import Log
+from longmemory.maintenance.sqlite.scrubber import connect
 from longmemory.maintenance.upgrading import is_up_to_date
 
 
@@ -47,7 +49,7 @@ def restore(*, source: Path) -> None:
     require_sqlite("pg_restore")
     data_dir = settings.CONFIG.data_dir
     claim_folder(data_dir)
-    if database_file().exists() or pages.log_of(database_file()).exists():
+    if database_file().exists() or Log(database_file()).path.exists():
         raise Conflict(
             f"{data_dir} already holds data, and a restore overwrites nothing. "
             "Choose an empty folder with --data-dir."
@@ -87,7 +89,7 @@ def copy_database(source: BaseDatabaseWrapper, target: Path) -> None:
 
 
 def check_database(database: Path) -> None:
-    with pages.connect(database) as copy:
+    with connect(database) as copy:
         try:
             (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             applied = copy.execute("SELECT app, name FROM django_migrations").fetchall()

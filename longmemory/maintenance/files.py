@@ -1,20 +1,46 @@
-"""Upkeep of SQLite's files. PostgreSQL looks after its own."""
+"""Upkeep of SQLite's files, through the scrubber's process. PostgreSQL looks after its own."""
 
-import os
 import subprocess
-import sys
+import threading
 from pathlib import Path
 
 from django.db import connection
 from django.db.models import Max
 
-from longmemory.core.db.locks import writer_lock
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Unavailable
 from longmemory.core.models import ScrubRequest
-from longmemory.maintenance import pages
+from longmemory.maintenance.processes import start_module
+from longmemory.maintenance.sqlite import scrubber
+from longmemory.maintenance.sqlite.log import Log
 
-LONGEST_LOG_BYTES = 32 * 2**20
+
+class ScrubberProcess:
+    """Started when first needed, and kept, because it remembers which pages are clean."""
+
+    def __init__(self) -> None:
+        self.child: subprocess.Popen[str] | None = None
+        self.lock = threading.Lock()
+
+    def run(self, task: str) -> None:
+        with self.lock:
+            if not self.child or self.child.poll() is not None:
+                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+                self.child = start_module(scrubber.__name__, str(database_file()), **pipes)
+            assert self.child.stdin and self.child.stdout
+            print(task, file=self.child.stdin, flush=True)
+            answer = self.child.stdout.readline() or "The scrubber's process ended."
+        if failure := answer.strip():
+            raise Unavailable(failure)
+
+    def stop(self) -> None:
+        with self.lock:
+            if self.child:
+                self.child.communicate()
+                self.child = None
+
+
+process = ScrubberProcess()
 
 
 def database_file() -> Path:
@@ -25,21 +51,15 @@ def scrub() -> None:
     """Clear the files of all that has been erased so far, if anything has."""
     if not (newest := ScrubRequest.objects.aggregate(id=Max("id"))["id"]):
         return
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", pages.__name__, database_file()],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        capture_output=True,
-        text=True,
-    )
-    if child.returncode:
-        raise Unavailable(f"Erased text is not yet cleared from the files. {child.stderr}".strip())
+    try:
+        process.run("scrub")
+    except Unavailable as error:
+        raise Unavailable(f"Erased text is not yet cleared from the files. {error}") from error
     with writing():
         ScrubRequest.objects.filter(id__lte=newest).delete()
 
 
 def trim_log() -> None:
-    """SQLite reuses its log only at a moment with no reader, which a busy server never has."""
-    log = pages.log_of(database_file())
-    if log.exists() and log.stat().st_size > LONGEST_LOG_BYTES:
-        with pages.connect(database_file()) as own, writer_lock(database_file()):
-            pages.empty_log(own)
+    """SQLite restarts its log only at a moment with no reader, which a busy server never has."""
+    if Log(database_file()).is_long():
+        process.run("trim")

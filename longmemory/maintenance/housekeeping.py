@@ -1,6 +1,5 @@
 """The server's background work. Every chore can be cut short and repeated, on any node."""
 
-import fcntl
 import logging
 import threading
 import time
@@ -9,6 +8,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 
 from longmemory.core import metrics
+from longmemory.core.db.locks import hold
 from longmemory.core.errors import DomainError
 from longmemory.core.faults import explain
 from longmemory.core.models import ScrubRequest
@@ -31,7 +31,7 @@ def count_pending_erasures() -> int:
 
 def chores() -> dict[Chore, float]:
     """Each with the seconds between its runs."""
-    on_files: dict[Chore, float] = {files.scrub: 4, files.trim_log: 1}
+    on_files: dict[Chore, float] = {files.scrub: 4, files.trim_log: 0.25}
     on_rows = registry.chores | {finish_deletions: 1}
     return on_rows | on_files if connection.vendor == "sqlite" else on_rows
 
@@ -43,8 +43,7 @@ def start_housekeeping() -> None:
 
 
 def become_leader() -> None:
-    with (settings.CONFIG.data_dir / "housekeeping.lock").open("ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with hold(settings.CONFIG.data_dir / "housekeeping.lock"):
         # A thread each, so that a long chore delays no other.
         for chore, seconds in chores().items():
             threading.Thread(target=repeat, args=[chore, seconds], daemon=True).start()
@@ -74,6 +73,7 @@ def attempt(chore: Chore, *, quietly: bool = False) -> bool:
 
 
 def tidy_up() -> None:
-    """For a server that is stopping, and may not run again for a long time."""
+    """Finish erasures as a server or a command ends: no server may run for a long time."""
     for chore in finish_deletions, files.scrub:
         attempt(chore)
+    files.process.stop()

@@ -74,6 +74,14 @@ def server_lock(data_dir: Path) -> int:
         return os.dup(file.fileno())
 
 
+@contextmanager
+def hold(path: Path) -> Iterator[None]:
+    """Lock a file, however long that takes."""
+    with lock_file(path) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
 def lock_file(path: Path) -> IO[bytes]:
     try:
         return path.open("ab", buffering=0)

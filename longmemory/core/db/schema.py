@@ -1,6 +1,5 @@
 """Bringing the database up to this version's tables."""
 
-import fcntl
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from longmemory.core.db.locks import lock_file, refuse_if_served
+from longmemory.core.db.locks import hold, refuse_if_served
 from longmemory.core.errors import NotFound, Refused
 
 # Further upgrades of stored data. Each runs at every start, and finds out whether it has work.
@@ -61,8 +60,7 @@ def require_data() -> None:
 def one_migrator() -> Iterator[None]:
     """Of processes that start together, one migrates and the others find nothing left to do."""
     if connection.vendor == "sqlite":
-        with lock_file(Path(f"{connection.settings_dict['NAME']}-upgrade")) as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with hold(Path(f"{connection.settings_dict['NAME']}-upgrade")):
             yield
         return
     import psycopg
