@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import sys
 
 import django
@@ -11,6 +12,7 @@ from django.core.management import execute_from_command_line
 
 from longmemory.core.errors import DomainError
 from longmemory.core.faults import explain
+from longmemory.server import metrics_folder
 
 FLAGS = {
     "host": "address to listen on (default 127.0.0.1)",
@@ -79,7 +81,12 @@ def scrub_after_command() -> None:
 
 
 def run_server(*, open_browser: bool) -> None:
-    django.setup()
-    from longmemory.server.server import serve
+    folder, master = metrics_folder.create(), os.getpid()
+    try:
+        django.setup()
+        from longmemory.server.server import serve
 
-    serve(open_browser=open_browser)
+        serve(open_browser=open_browser)
+    finally:
+        if os.getpid() == master:  # A worker that ends passes through here too.
+            shutil.rmtree(folder, ignore_errors=True)

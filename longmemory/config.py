@@ -20,7 +20,7 @@ class Config:
     host: str
     port: int
     data_dir: Path
-    workers: int
+    workers: int  # 0 leaves it to the server.
     accuracy: str
     admin_key: str
     allowed_hosts: list[str]
@@ -42,11 +42,15 @@ class Config:
                 f"LM_ADMIN_KEY is too short: use {SHORTEST_ADMIN_KEY} characters or more, "
                 "such as the output of `openssl rand -hex 32`."
             )
-        if not self.admin_key and not is_loopback(self.host):
-            raise ImproperlyConfigured(
-                f"Local mode has no login, so it binds only to loopback, not to {self.host}. "
-                "Set LM_ADMIN_KEY to serve other machines."
-            )
+        check_binding(self.host, self.admin_key)
+
+
+def check_binding(host: str, admin_key: str) -> None:
+    if not admin_key and not is_loopback(host):
+        raise ImproperlyConfigured(
+            f"Local mode has no login, so it binds only to loopback, not to {host}. "
+            "Set LM_ADMIN_KEY to serve other machines."
+        )
 
 
 def read_config() -> Config:
@@ -56,7 +60,7 @@ def read_config() -> Config:
         data_dir=Path(variable("LM_DATA_DIR") or user_data_path("longmemory"))
         .expanduser()
         .absolute(),
-        workers=whole_number("LM_WORKERS", min(os.cpu_count() or 1, 8), highest=256),
+        workers=whole_number("LM_WORKERS", 0, highest=256),
         accuracy=one_of("LM_ACCURACY", "standard", "high"),
         admin_key=variable("LM_ADMIN_KEY"),
         allowed_hosts=variable("LM_ALLOWED_HOSTS").replace(",", " ").split(),
@@ -81,7 +85,8 @@ def one_of(name: str, default: str, other: str) -> str:
 
 
 def whole_number(name: str, default: int, *, highest: int) -> int:
-    text = variable(name, str(default))
+    if not (text := variable(name)):
+        return default
     if not (text.isdecimal() and 1 <= int(text) <= highest):
         raise ImproperlyConfigured(f"{name} must be a number from 1 to {highest}, not {text!r}.")
     return int(text)

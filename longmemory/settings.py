@@ -24,6 +24,7 @@ if CONFIG.tls_proxy:
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
+    "longmemory.server",  # Before staticfiles, whose runserver it extends.
     "longmemory.console",  # Before auth, whose createsuperuser it extends.
     "unfold.apps.BasicAppConfig",
     "longmemory.console.apps.ConsoleAdminConfig",
@@ -144,6 +145,7 @@ LOGGING = {
     "loggers": {
         "longmemory": {"level": CONFIG.log_level.upper()},
         "django.request": {"level": "ERROR", "filters": [is_more_than_a_status]},
+        "django.server": {"handlers": [], "level": "CRITICAL"},  # runserver would log paths.
         "gunicorn.error": {"handlers": ["stderr"], "propagate": False},
     },
 }

@@ -13,6 +13,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("documents.urls")),
     path("", include("preferences.urls")),
     path("", include("preferences.events.urls")),
+    path("", include("longmemory.tenants.urls")),
+    path("", include("longmemory.server.urls")),
     path("", RedirectView.as_view(url="/admin/")),
     path("docs", SpectacularSwaggerView.as_view(url="/openapi.json", schema=None)),
     path("admin/", admin.site.urls),

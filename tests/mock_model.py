@@ -25,6 +25,8 @@ class Model(BaseHTTPRequestHandler):
         self.send_response(mock.status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
+        for name, value in mock.headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 
@@ -34,6 +36,7 @@ def mock_model(answer):
     """Answers with `.status` and `.answer`, or never if that is None. Keeps the last `.request`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as mock:
         mock.status, mock.answer, mock.finished = 200, answer, threading.Event()
+        mock.headers = {}
         mock.url = f"http://127.0.0.1:{mock.server_port}"
         threading.Thread(target=mock.serve_forever, args=[0.01]).start()
         try:

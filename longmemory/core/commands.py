@@ -16,4 +16,4 @@ class DataCommand(BaseCommand):
             migrate()
             return super().execute(*args, **options)
         except DomainError as error:
-            raise CommandError(error.message) from error
+            raise CommandError(error) from error

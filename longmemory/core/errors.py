@@ -19,6 +19,11 @@ class DomainError(Exception):
 class Invalid(DomainError):
     status, code, type = 400, "validation_error", "invalid_request_error"
 
+    def __str__(self) -> str:
+        """With the field's name, for where no form shows the message beside its field."""
+        is_named = not self.field or self.message.startswith(self.field)
+        return self.message if is_named else f"{self.field}: {self.message}"
+
 
 class Refused(DomainError):
     """A well-formed request that a rule forbids, such as a write to an archived store."""

@@ -29,5 +29,5 @@ class IdKind:
 
     def check(self, value: str, field: str) -> str:
         if not self.matches(value):
-            raise Invalid(f"{field}: Not a {self.noun} id.")
+            raise Invalid(f"Not a {self.noun} id.", field=field)
         return value

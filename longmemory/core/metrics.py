@@ -4,14 +4,28 @@ Record through these functions. A series opens a file when it is first used, so 
 import, which every command and every reader of documents would then pay for.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from prometheus_client import Counter, Gauge, Histogram
+from django.db import Error as DatabaseError
+from prometheus_client import (
+    REGISTRY,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
 
+SHARED_FOLDER = os.environ.get("PROMETHEUS_MULTIPROC_DIR")  # Unset, a process counts alone.
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
 requests = Counter("longmemory_requests", "Requests answered.", ["method", "route", "status"])
@@ -40,6 +54,8 @@ pending: dict[str, tuple[str, Callable[[], int]]] = {}
 @cache
 def series(metric: Counter | Gauge | Histogram, *labels: str | int) -> Any:
     """`metric.labels(...)`, which checks its arguments and takes a lock on every call."""
+    if SHARED_FOLDER:  # The system may have cleared out its temporary files.
+        Path(SHARED_FOLDER).mkdir(mode=0o700, exist_ok=True)
     return metric.labels(*labels)
 
 
@@ -78,3 +94,18 @@ def job(name: str) -> Iterator[None]:
 def register_pending(name: str, meaning: str, count: Callable[[], int]) -> None:
     """Report `count()` as `longmemory_pending_<name>` at each scrape. Call in `ready()`."""
     pending[name] = meaning, count
+
+
+def exposition() -> bytes:
+    """Every series in Prometheus's text format, summed over the server's workers."""
+    scraped = CollectorRegistry()
+    scraped.register(MultiProcessCollector(None) if SHARED_FOLDER else REGISTRY)  # type: ignore[no-untyped-call]
+    scraped.register(PendingWork())
+    return generate_latest(scraped)
+
+
+class PendingWork(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        with suppress(DatabaseError):  # The other series matter most when the database is down.
+            for name, (meaning, count) in pending.items():
+                yield GaugeMetricFamily(f"longmemory_pending_{name}", meaning, count())

@@ -15,18 +15,17 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.handlers.wsgi import WSGIHandler
-from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+from loky import cpu_count  # Unlike os.cpu_count, it heeds CPU affinity and container quotas.
 
 from longmemory.core.db.locks import claim_folder
-from longmemory.core.db.schema import disconnect, migrate
 from longmemory.maintenance import housekeeping
-from longmemory.search.selectors import warm_up
+from longmemory.server import startup
 from longmemory.server.balance import Balance
 from longmemory.server.linger import discard_refused_body
 from longmemory.server.worker import Worker
-from longmemory.tenants.modes import enter_mode
 
+MOST_WORKERS = 8  # Unless LM_WORKERS asks for more.
 CONNECTIONS = 2000  # Of one worker.
 OTHER_FILES = 200
 STALL_SECONDS = 30  # How long a client may send or take nothing in the middle of a request.
@@ -44,11 +43,7 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> WSGIHandler:
-        from longmemory.wsgi import application
-
-        get_resolver().url_patterns  # noqa: B018 - imports every view once, for all workers
-        warm_up()
-        disconnect()  # A connection must not cross a fork.
+        application = WSGIHandler()
         tighten_heap()
         gc.freeze()  # Keeps what is loaded in pages that the workers share.
         return application
@@ -59,11 +54,10 @@ def serve(*, open_browser: bool) -> None:
     if not config.database_url:
         claim_folder(config.data_dir)
     listener = listen(config.host, config.port)
-    migrate()
-    enter_mode()
+    startup.prepare()
     Server(
         bind=f"fd://{listener.detach()}",
-        workers=config.workers,
+        workers=config.workers or min(cpu_count(), MOST_WORKERS),
         worker_class=Worker,
         worker_connections=allow_open_files(CONNECTIONS + OTHER_FILES) - OTHER_FILES,
         keepalive=KEEP_ALIVE_SECONDS,
@@ -74,7 +68,7 @@ def serve(*, open_browser: bool) -> None:
         pre_fork=Balance().assign_slot,
         post_request=discard_refused_body,
         when_ready=lambda arbiter: announce(open_browser=open_browser),
-        post_worker_init=lambda worker: housekeeping.start_housekeeping(),
+        post_worker_init=lambda worker: startup.start_background_work(),
         on_exit=lambda arbiter: housekeeping.tidy_up(),
     ).run()
 

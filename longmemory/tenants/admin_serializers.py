@@ -72,3 +72,8 @@ class CreatedTenant(TenantSerializer, Secret):
 
 class CreatedKey(KeySerializer, Secret):
     pass
+
+
+class Removed(serializers.Serializer):
+    id = serializers.CharField()
+    deleted = serializers.BooleanField()

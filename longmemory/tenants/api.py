@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.viewsets import GenericViewSet
 
 from longmemory.core import logs
-from longmemory.core.errors import NotFound, Unauthenticated
+from longmemory.core.errors import Forbidden, NotFound, Unauthenticated
 from longmemory.core.http.api import ApiView
 from longmemory.core.http.serializers import validated
 from longmemory.core.ids import IdKind
@@ -28,10 +28,18 @@ def presented_key(request: Request) -> str:
     return str(request.META.get("HTTP_X_API_KEY") or bearer).strip()
 
 
+def local_actor(key: str) -> Actor:
+    """A key is ignored, unless it is that of a tenant made since this server started."""
+    actor = Actor(local_tenant_id(), LOCAL_KEY_ID)
+    if key and (holder := holder_of(key)) and holder.actor.tenant_id != actor.tenant_id:
+        raise Forbidden("This key is a tenant's. Restart the server with LM_ADMIN_KEY to use it.")
+    return actor
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
         if not is_keyed():
-            return None, Actor(local_tenant_id(), LOCAL_KEY_ID)
+            return None, local_actor(presented_key(request))
         if not (holder := holder_of(presented_key(request))):
             raise unauthenticated("The API key is missing, removed or not a key.")
         logs.caller.set(holder.actor.id)

@@ -25,6 +25,11 @@ def enter_mode() -> None:
                 "This data has been served in keyed mode, so local mode won't open it. "
                 "Set LM_ADMIN_KEY, or choose another --data-dir."
             )
+        elif tenant := Tenant.objects.exclude(name=DEFAULT_TENANT).first():
+            raise ImproperlyConfigured(
+                f"This data has the tenant {tenant.name!r}, and local mode serves only one. "
+                "Set LM_ADMIN_KEY, or choose another --data-dir."
+            )
     if not is_keyed():
         local_tenant_id()
 

@@ -12,17 +12,17 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 
-from longmemory.core.db import sql
 from longmemory.core.errors import RateLimited
 
 BURST_SECONDS = 2
 LONGEST_WAIT = 86_400
 SLOT = struct.Struct("dd")
 
-# Bucket.draw as one statement, so that the row is locked for no round trip. It goes by the
+# Bucket.draw as one message, so that the row is locked for no round trip. It goes by the
 # database's clock, which all nodes share, and doesn't wait for the disk.
 REFILLED = "least(b.tokens + greatest(excluded.filled_at - b.filled_at, 0) * %s, %s)"
 DRAW = f"""
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
     INSERT INTO tenants_sharedbucket AS b (tenant_id, tokens, filled_at)
     VALUES (%s, %s - 1, extract(epoch FROM clock_timestamp()))
     ON CONFLICT (tenant_id) DO UPDATE
@@ -81,4 +81,7 @@ def buckets_file() -> int:
 
 def draw_across_nodes(tenant_id: int, rate: float) -> float:
     size = burst(rate)
-    return 0 if sql.row(DRAW, [tenant_id, size, rate, size, rate, size]) else 1 / rate
+    with connection.cursor() as cursor:
+        cursor.execute(DRAW, [tenant_id, size, rate, size, rate, size])
+        cursor.nextset()
+        return 0 if cursor.fetchone() else 1 / rate

@@ -1,4 +1,4 @@
-"""Making and changing tenants. Erasing one spans every app, so `assistant.erase` does that."""
+"""Making and changing tenants. `maintenance.erasure` erases one."""
 
 from typing import TypedDict, Unpack
 
@@ -41,7 +41,7 @@ def change_tenant(*, tenant: Tenant, **terms: Unpack[Terms]) -> Tenant:
 
 def check_name_free(name: str) -> None:
     for holder in Tenant.objects.filter(name=name):
-        raise Conflict(f"name: The tenant {holder.public_id} already has this name.")
+        raise Conflict(f"The tenant {holder.public_id} already has this name.", field="name")
 
 
 def tenant_named(name: str) -> Tenant:

@@ -8,19 +8,18 @@ import orjson
 from django.conf import settings
 
 from longmemory.core import clock
-from longmemory.core.errors import DomainError, Invalid, NotConfigured
+from longmemory.core.errors import Invalid, NotConfigured
 from longmemory.core.http.bodies import parse_json
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import find_owner_id
+from memories.api.claude import ModelFailed, ask
 from memories.api.piggyback import OPS_TOOL
 from preferences.people.names import EVERYONE
 from preferences.recall.reading import recall
 from preferences.serializers import OpList
 from preferences.services import apply_ops
 
-TIMEOUT_SECONDS = 25
-MAX_TOKENS = 8192
 KNOWN_ITEMS = 100
 
 INSTRUCTIONS = """\
@@ -37,18 +36,6 @@ people in their life; with nothing to record, answer with no operations.
 Known already, as JSON:
 {known}
 """
-UNFINISHED = {
-    "refusal": "The model refused this text.",
-    "max_tokens": "The model's reply was cut off. Send a shorter text.",
-}
-
-
-class ModelFailed(DomainError):
-    status, code = 502, "model_failed"
-
-
-class ModelTimedOut(DomainError):
-    status, code = 504, "model_timeout"
 
 
 def extract(
@@ -66,14 +53,15 @@ def extract(
             "Set LM_ANTHROPIC_KEY to use /v1/extract. The piggyback kit needs no key."
         )
     said_at = clock.start_of(at or clock.now(), timezone)
-    reply = ask(instructions(find_owner_id(actor.tenant_id, user_id), said_at), text)
+    system = instructions(find_owner_id(actor.tenant_id, user_id), said_at)
+    reply = ask(system, text, OPS_TOOL["input_schema"])
     try:
         ops, checked = read_ops(reply, said_at if at else None, timezone)
         if not apply:
             return {"ops": ops}
         results = apply_ops(actor=actor, owner_name=user_id, ops=checked, zone=timezone)
     except Invalid as error:
-        raise ModelFailed(f"The model's reply can't be applied. {error.message}") from None
+        raise ModelFailed(f"The model's reply can't be applied. {error}") from None
     return {"ops": ops, "results": results}
 
 
@@ -89,45 +77,6 @@ def instructions(owner_id: int | None, at: datetime) -> str:
         ],
     }
     return INSTRUCTIONS.format(today=f"{at:%A} {at.date()}", known=orjson.dumps(known).decode())
-
-
-def ask(system: str, text: str) -> str:
-    import anthropic  # Slow to import, and most servers never need it.
-
-    config = settings.CONFIG
-    client = anthropic.Anthropic(
-        api_key=config.anthropic_key,
-        base_url=config.anthropic_base_url or None,
-        timeout=TIMEOUT_SECONDS,
-        max_retries=0,  # A retry would hold one of the server's threads twice as long.
-    )
-    try:
-        with client:
-            message = client.messages.create(
-                model=config.anthropic_model,
-                max_tokens=MAX_TOKENS,
-                system=system,
-                messages=[{"role": "user", "content": text}],
-                output_config={
-                    "format": {"type": "json_schema", "schema": OPS_TOOL["input_schema"]}
-                },
-            )
-    except anthropic.APITimeoutError:
-        raise ModelTimedOut(f"The model didn't answer in {TIMEOUT_SECONDS} seconds.") from None
-    except anthropic.APIStatusError as error:
-        raise ModelFailed(f"Anthropic's API answered {error.status_code}: {cause(error)}") from None
-    except (anthropic.APIError, ValueError) as error:
-        raise ModelFailed(f"The call to Anthropic's API failed: {error}") from None
-    if not isinstance(message, anthropic.types.Message):
-        raise ModelFailed("The answer is not a message. Check LM_ANTHROPIC_BASE_URL.")
-    if (reason := message.stop_reason) != "end_turn":
-        raise ModelFailed(UNFINISHED.get(str(reason), f"The model stopped early: {reason}."))
-    return "".join(block.text for block in message.content or () if block.type == "text")
-
-
-def cause(error: Any) -> str:
-    """The kind of an upstream error. Its message may describe the operator's account."""
-    return str(error.type or "an unknown error") + "."
 
 
 def read_ops(

@@ -1,20 +1,16 @@
 from django.urls import path
 
 from longmemory.core.http.api import Router
-from longmemory.core.openapi.views import OpenApiView
 from memories.api.views.memories import MemoryViewSet
 from memories.api.views.piggyback import ExtractView, OpsSchemaView, PiggybackView
 from memories.api.views.search import SearchView
-from memories.api.views.status import HealthView, StatsView
-from memories.api.views.tenants import KeyAdminViewSet, TenantAdminViewSet
+from memories.api.views.status import StatsView
 from memories.api.views.users import UserViewSet
 from memories.mcp.views import McpView
 
 router = Router()
 router.register("v1/memories", MemoryViewSet, basename="memory")
 router.register("v1/users", UserViewSet, basename="user")
-router.register("v1/admin/tenants", TenantAdminViewSet, basename="tenant")
-router.register("v1/admin/tenants/<str:tenant_id>/keys", KeyAdminViewSet, basename="key")
 
 urlpatterns = [
     path("v1/search", SearchView.as_view()),
@@ -24,6 +20,4 @@ urlpatterns = [
     path("v1/piggyback", PiggybackView.as_view()),
     path("v1/schema/ops", OpsSchemaView.as_view()),
     path("v1/extract", ExtractView.as_view()),
-    path("healthz", HealthView.as_view()),
-    path("openapi.json", OpenApiView.as_view()),
 ]

@@ -93,7 +93,7 @@ def served(patterns, prefix="/"):
 def test_the_schema_has_every_api_route_and_only_health_needs_no_key():
     paths = {path.removeprefix("/api") for path in served(get_resolver().url_patterns)}
     others = {path for path in paths - set(api_description()["paths"]) if "/admin/" not in path[:7]}
-    assert others == {"/", "/docs", "/mcp", "/openapi.json"}
+    assert others == {"/", "/docs", "/mcp", "/metrics", "/openapi.json"}
     assert [str(route) for route in routes(None)] == ["GET /healthz"]
 
 

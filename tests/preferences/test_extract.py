@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from memories.api import extract
+from longmemory.server import startup
+from memories.api import claude
 from tests.mock_model import message, mock_model
 
 OPS = [
@@ -56,7 +57,7 @@ def test_what_is_applied_holds_from_when_it_was_said(ann, model):
         (200, message(json.dumps({"ops": [*OPS, {"op": "assert"}]})), "ops[2]"),
         (200, b"<html>", "failed"),
         (200, [], "not a message"),
-        (529, {"type": "error", "error": {"type": "overloaded_error"}}, "529: overloaded_error"),
+        (500, {"type": "error", "error": {"type": "api_error"}}, "500: api_error"),
         (401, b"no", "401"),
     ],
 )
@@ -66,7 +67,25 @@ def test_a_failure_says_why_and_applies_nothing(ann, model, status, answer, caus
     assert ann.listed("people") == []
 
 
+@pytest.mark.parametrize(
+    ("theirs", "kind", "ours"), [(429, "rate_limit_error", 429), (529, "overloaded_error", 503)]
+)
+def test_a_busy_model_says_when_to_try_again(ann, model, theirs, kind, ours):
+    model.status, model.answer = theirs, {"type": "error", "error": {"type": kind}}
+    model.headers = {"Retry-After": "17"}
+    answer = ann.post("/v1/extract", text="...")
+    assert kind in answer.error(ours)
+    assert answer.headers["Retry-After"] == "17"
+
+
+def test_the_client_is_built_before_the_fork(ann, model, monkeypatch):
+    for load in startup.before_fork:
+        load()
+    monkeypatch.delattr("anthropic.Anthropic")
+    assert ann.post("/v1/extract", text="...").ok() == {"ops": OPS}
+
+
 def test_a_silent_model_times_out(ann, model, monkeypatch):
-    monkeypatch.setattr(extract, "TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr(claude, "TIMEOUT_SECONDS", 0.1)
     model.answer = None
     assert "didn't answer" in ann.post("/v1/extract", text="...", apply=True).error(504)

@@ -6,6 +6,14 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 
 SQLITE_FILE = "longmemory.sqlite3"
+# libpq's, for a host that has vanished. The URL may set others.
+NETWORK_TIMEOUTS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
 
 
 def sqlite(data_dir: Path) -> dict[str, Any]:
@@ -31,12 +39,22 @@ def sqlite(data_dir: Path) -> dict[str, Any]:
 
 def postgres(url: str) -> dict[str, Any]:
     parameters = parse_url(url)
+    from psycopg import IsolationLevel
+
+    from longmemory.core.db.postgres.silence import Connection
+
     # A short reconnect_timeout keeps the pool's back-off short, so it is back when the server is.
     pool = {"min_size": 1, "max_size": 32, "timeout": 10, "reconnect_timeout": 3}
     return {
         "ENGINE": "longmemory.core.db.postgres",
         "NAME": parameters.pop("dbname"),
-        "OPTIONS": {"connect_timeout": 10, **parameters, "pool": pool},
+        "OPTIONS": {
+            **NETWORK_TIMEOUTS,
+            **parameters,
+            "pool": pool | {"connection_class": Connection},
+            # A write reads after it has its lock, and must see what the last holder committed.
+            "isolation_level": IsolationLevel.READ_COMMITTED,
+        },
     }
 
 

@@ -75,7 +75,7 @@ def after(queryset: QuerySet[Any], ordering: list[str], cursor: list[Any]) -> Qu
 def read_limit(request: Request, default: int, highest: int) -> int:
     text = request.query_params.get("limit", str(default))
     if not (text.isascii() and text.isdecimal() and len(text) < 10 and 1 <= int(text) <= highest):
-        raise Invalid(f"limit: Must be a whole number from 1 to {highest:,}.")
+        raise Invalid(f"Must be a whole number from 1 to {highest:,}.", field="limit")
     return int(text)
 
 

@@ -91,10 +91,10 @@ def error_response(path: str, error: DomainError) -> HttpResponse:
     body: dict[str, Any]
     if STORE_ROUTE.match(path):
         code = {"error_code": error.code}
-        inner = {"type": error.type, "message": error.message, **code, "details": code}
+        inner = {"type": error.type, "message": str(error), **code, "details": code}
         body = {"type": "error", "error": inner | error.extra}
     else:
-        body = {"error": {"code": error.code, "message": error.message} | error.extra}
+        body = {"error": {"code": error.code, "message": str(error)} | error.extra}
     response = HttpResponse(
         orjson.dumps(body), "application/json", error.status, headers=error.headers
     )

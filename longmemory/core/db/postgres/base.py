@@ -42,6 +42,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             connection = super().get_new_connection(conn_params)
         return connection
 
+    def close(self) -> None:
+        if self.pool and self.connection is not None and self.connection.closed:
+            self.pool.drain()  # Or each of the others would keep a request waiting in its turn.
+        super().close()
+
 
 def was_hung_up_on(connection: Connection) -> bool:
     """An idle connection has nothing to read but a goodbye, so this needs no round trip."""

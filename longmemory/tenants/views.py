@@ -7,11 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from longmemory.core.errors import NotFound
+from longmemory.maintenance.erasure import erase_tenant
 from longmemory.tenants.admin_serializers import (
     CreatedKey,
     CreatedTenant,
     KeyRequest,
     KeySerializer,
+    Removed,
     TenantChange,
     TenantRequest,
     TenantSerializer,
@@ -20,8 +22,6 @@ from longmemory.tenants.api import AdminViewSet
 from longmemory.tenants.keys import create_key, revoke_key
 from longmemory.tenants.models import KEY_ID, TENANT_ID, ApiKey, Tenant
 from longmemory.tenants.services import change_tenant, create_tenant_with_key
-from memories.api.erase import erase_tenant
-from memories.api.serializers.memories import Forgotten
 
 
 @extend_schema_view(
@@ -46,7 +46,7 @@ class TenantAdminViewSet(ListModelMixin, RetrieveModelMixin, AdminViewSet):
         tenant = change_tenant(tenant=self.get_object(), **self.body(TenantChange))
         return Response(TenantSerializer(tenant).data)
 
-    @extend_schema(operation_id="erase_tenant", responses=Forgotten)
+    @extend_schema(operation_id="erase_tenant", responses=Removed)
     def destroy(self, request: Request, **url: Any) -> Response:
         """Erase a tenant with its keys and all its data."""
         erase_tenant(tenant=self.get_object())
@@ -77,7 +77,7 @@ class KeyAdminViewSet(ListModelMixin, AdminViewSet):
         key, secret = create_key(tenant=self.get_tenant(), **self.body(KeyRequest))
         return Response(KeySerializer(key).data | {"api_key": secret})
 
-    @extend_schema(operation_id="revoke_key", responses=Forgotten)
+    @extend_schema(operation_id="revoke_key", responses=Removed)
     def destroy(self, request: Request, **url: Any) -> Response:
         """Revoke a key. Every worker refuses it from the next request on."""
         revoke_key(key=self.get_object())
