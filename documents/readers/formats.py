@@ -1,18 +1,23 @@
 """Choose a file's reader, and run it."""
 
 from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from documents.readers import limits
-from documents.readers.base import UnreadableError
+from documents.readers.base import Content, UnreadableError
 from documents.readers.sections import Excerpt, cut
 
 # Each format is a module here, imported on use so that a child process starts quickly.
 FORMATS = {
     ".pdf": "pdf",
     ".docx": "word",
+    ".xlsx": "excel",
+    ".pptx": "powerpoint",
+    ".eml": "mail",
     ".txt": "text",
     ".text": "text",
     ".log": "text",
@@ -26,7 +31,7 @@ FORMATS = {
     ".json": "json",
     ".jsonl": "json",
 }
-PACKED_FORMATS = {"pdf", "word"}
+PACKED_FORMATS = {"pdf", "word", "excel", "powerpoint", "mail"}
 
 
 class File(NamedTuple):
@@ -60,18 +65,29 @@ def format_of(name: str) -> str:
 
 
 def read_as(format_name: str, data: bytes) -> Reading:
-    try:
-        content = import_module(f"documents.readers.{format_name}").read(data)
+    with explaining_errors():
+        content = content_of(format_name, data)
         excerpts = cut(content.blocks)
+    if not excerpts:
+        raise UnreadableError("is empty: it holds no text")
+    return Reading(excerpts, content.pages, content.pages_without_text)
+
+
+def content_of(format_name: str, data: bytes) -> Content:
+    content: Content = import_module(f"documents.readers.{format_name}").read(data)
+    return content
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    try:
+        yield
     except (UnreadableError, ImportError):
         raise
     except MemoryError as error:
         raise out_of_memory() from error
     except Exception as error:  # parsers meet a broken file with errors of every type
         raise UnreadableError("is damaged, or is not of the type that its name says") from error
-    if not excerpts:
-        raise UnreadableError("is empty: it holds no text")
-    return Reading(excerpts, content.pages, content.pages_without_text)
 
 
 def out_of_memory() -> UnreadableError:

@@ -12,6 +12,7 @@ import orjson
 
 from documents.readers import limits
 from documents.readers.base import UnreadableError
+from documents.readers.encodings import as_utf8
 from documents.readers.formats import (
     PACKED_FORMATS,
     File,
@@ -26,14 +27,16 @@ _SMALL_BYTES = 128 * 1024  # text of this size can do no harm, and is spared a p
 _children = threading.BoundedSemaphore(2)  # or each of a worker's threads could take its gigabyte
 
 
-def read(file: File) -> Reading:
+def read(file: File, encoding: str | None = None) -> Reading:
     format_name = file.format or format_of(file.name)
     if not file.data:
         raise UnreadableError("is empty")
-    if format_name not in PACKED_FORMATS and len(file.data) <= _SMALL_BYTES:
-        return read_as(format_name, file.data)
+    is_text = format_name not in PACKED_FORMATS
+    data = as_utf8(file.data, encoding) if encoding and is_text else file.data
+    if is_text and len(data) <= _SMALL_BYTES:
+        return read_as(format_name, data)
     with _children:
-        answer = orjson.loads(_run_child(format_name, file.data))
+        answer = orjson.loads(_run_child(format_name, data))
     if isinstance(answer, str):
         raise UnreadableError(answer)
     excerpts, pages, pages_without_text = answer

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from documents.readers import limits
-from documents.readers.base import Block, Content, UnreadableError, decode
+from documents.readers.base import Block, Content, UnreadableError
+from documents.readers.encodings import decode
 
 # Numbers stay as written, and an object is a tuple of pairs, so that a repeated key loses nothing.
 _DECODER = json.JSONDecoder(

@@ -1,5 +1,7 @@
 """What one file may cost."""
 
+from documents.readers.base import UnreadableError
+
 MB = 1024 * 1024
 
 FILE_BYTES = 25 * MB
@@ -11,4 +13,16 @@ READING_SECONDS = 60
 READING_MEMORY = 1024 * MB
 
 HEADING_CHARS = 200
-LABEL_CHARS = 100  # a column name or a key is repeated with each of its values
+LABEL_CHARS = 100  # A column name, a key or a merged cell is repeated with each of its values.
+TABLE_HEADER_CHARS = 400
+MERGED_COLUMNS = 100
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise UnreadableError(f"is too large: it unpacks to over {UNPACKED_BYTES // MB} MB")
+
+
+def check_pages(count: int) -> None:
+    if count > PAGES:
+        raise UnreadableError(f"is too large: it has over {PAGES:,} pages")

@@ -1,4 +1,5 @@
-from documents.readers.base import Block, Content, decode
+from documents.readers.base import Block, Content
+from documents.readers.encodings import decode
 
 
 def read(data: bytes) -> Content:

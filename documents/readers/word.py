@@ -1,50 +1,40 @@
-"""Word's text, read from its XML, since python-docx's paragraphs leave out most of it.
+"""Word's text, read from its XML, since python-docx's paragraphs leave out most of it."""
 
-Tags are matched in any namespace, which covers Strict files, equations and shapes too.
-"""
-
-import io
-import re
 from collections.abc import Iterator
-from zipfile import ZipFile
+from dataclasses import dataclass
 
 from docx.opc.packuri import PACKAGE_URI, PackURI
 from docx.opc.phys_pkg import PhysPkgReader
 from lxml import etree
-from lxml.etree import _Element as Element
 
-from documents.readers.base import Block, Content, UnreadableError, check_unpacked_size, table_row
+from documents.readers import formulas, limits, tables
+from documents.readers.base import Block, Content, UnreadableError, one_line
+from documents.readers.inline import SUBSCRIPT, SUPERSCRIPT, Span, joined
+from documents.readers.office import Element, attribute, is_on, open_package, outermost, tag
+from documents.readers.word_styles import Numbering, Styles
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted .docx files
 _SIDE_PARTS = ("header", "footer", "footnotes", "endnotes", "diagramData")
-# Tracked deletions, the second copy of each text box, reading aids, and former formatting.
-_UNSEEN = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt", "{*}pPrChange", "{*}tabs")
+# The second copy of each text box, reading aids, and former formatting.
+_UNSEEN = ("{*}Fallback", "{*}rt", "{*}pPrChange", "{*}rPrChange", "{*}tcPrChange", "{*}tabs")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_HEADING_STYLE = re.compile(r"heading \d|title", re.IGNORECASE)
-_BODY_TEXT_LEVEL = "9"
+_SCRIPTS = {"superscript": SUPERSCRIPT, "subscript": SUBSCRIPT}
 
 
 def read(data: bytes) -> Content:
-    _check_container(data)
-    package = PhysPkgReader(io.BytesIO(data))  # type: ignore[no-untyped-call]
+    package = PhysPkgReader(open_package(data, "Word", ".docx"))  # type: ignore[no-untyped-call]
     (main,) = _related(package, PACKAGE_URI, "officeDocument")
-    if _tag(body := _part(package, main)) != "document":
+    if tag(body := _part(package, main)) != "document":
         raise UnreadableError("is of an unsupported type: it is an Office file, but not Word's")
-    styles = [_part(package, uri) for uri in _related(package, main, "styles")]
-    headings = {style for part in styles for style in _heading_styles(part)}
-    side = [_part(package, uri) for kind in _SIDE_PARTS for uri in _related(package, main, kind)]
+
+    def parts(*kinds: str) -> list[Element]:
+        return [_part(package, uri) for kind in kinds for uri in _related(package, main, kind)]
+
+    styles = Styles(parts("styles"))
+    reader = _Reader(styles, Numbering(parts("numbering"), styles))
+    blocks = list(reader.blocks(body))
     # A first page's header often repeats the others'. The empty heading ends the body's last one.
-    notes = dict.fromkeys(Block(block.text) for part in side for block in _blocks(part, set()))
-    return Content([*_blocks(body, headings), Block("", is_heading=True), *notes])
-
-
-def _check_container(data: bytes) -> None:
-    if data.startswith(_COMPOUND_FILE):
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise UnreadableError("needs a password: save a copy without one")
-        raise UnreadableError("is of an unsupported type, Word 97: save it as .docx")
-    with ZipFile(io.BytesIO(data)) as archive:
-        check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+    notes = (Block(block.text) for part in parts(*_SIDE_PARTS) for block in reader.blocks(part))
+    return Content([*blocks, Block("", is_heading=True), *dict.fromkeys(notes)])
 
 
 def _related(package: PhysPkgReader, source: PackURI, kind: str) -> list[PackURI]:
@@ -59,6 +49,8 @@ def _related(package: PhysPkgReader, source: PackURI, kind: str) -> list[PackURI
 def _part(package: PhysPkgReader, uri: PackURI) -> Element:
     root = _parse(package.blob_for(uri))  # type: ignore[attr-defined]
     etree.strip_elements(root, *_UNSEEN)
+    for deletion in root.iter("{*}del", "{*}moveFrom"):
+        del deletion[:]  # The tag stays: on a paragraph's mark, it says that its number is gone.
     return root
 
 
@@ -71,52 +63,68 @@ def _parse(xml: bytes) -> Element:
         raise
 
 
-def _heading_styles(styles: Element) -> Iterator[str]:
-    """A style's id is in the author's language. Its name is in English."""
-    for style in styles.iterfind("{*}style"):
-        if _HEADING_STYLE.fullmatch(_attribute(style.find("{*}name"))) or _is_outlined(style):
-            yield _attribute(style, "styleId")
+@dataclass
+class _Reader:
+    styles: Styles
+    numbering: Numbering
+
+    def blocks(self, parent: Element) -> Iterator[Block]:
+        for element in outermost(parent, "p", "tbl"):
+            if tag(element) == "tbl":
+                yield from tables.from_cells(self._rows(element))
+                continue
+            mark = element.find("{*}pPr/{*}rPr")
+            is_deleted = mark is not None and any(tag(e) in {"del", "moveFrom"} for e in mark)
+            label = "" if is_deleted else self.numbering.label(element)
+            if (text := joined(self._spans(element))).strip():
+                yield Block(label + text, self.styles.is_heading(element))
+            yield from self.blocks(element)  # Its text boxes.
+
+    def _spans(self, paragraph: Element) -> Iterator[Span]:
+        for run in outermost(paragraph, "p", "r", "oMath"):
+            if tag(run) == "oMath":
+                yield Span(f" {one_line(formulas.of_office(run))} ")
+            elif tag(run) == "r" and (script := self._script(run)) is not None:
+                for each in outermost(run, "p", "t", *_CHARACTERS):
+                    text = each.text if tag(each) == "t" else _CHARACTERS.get(tag(each))
+                    yield Span(text or "", script)
+
+    def _script(self, run: Element) -> str | None:
+        """None for a run that is struck out or hidden."""
+        if (own := run.find("{*}rPr")) is None:
+            return ""
+        inherited = (style.find("{*}rPr") for style in self.styles.lineage(own))
+        holders = [own, *(each for each in inherited if each is not None)]
+        settings = {tag(each): each for rpr in reversed(holders) for each in rpr.iterchildren("*")}
+        if any(is_on(settings.get(name)) for name in ("strike", "dstrike", "vanish")):
+            return None
+        return _SCRIPTS.get(attribute(settings.get("vertAlign")), "")
+
+    def _rows(self, table: Element) -> list[list[tables.Cell]]:
+        rows: list[list[tables.Cell]] = []
+        above: dict[int, tables.Cell] = {}  # By the column where it starts.
+        for row in outermost(table, "tr"):
+            column = _span(row.find("{*}trPr/{*}gridBefore"), 0)
+            cells = [tables.Cell("")] * column
+            for element in outermost(row, "tc"):
+                cell = self._cell(element, is_on(row.find("{*}trPr/{*}tblHeader")))
+                merge = element.find("{*}tcPr/{*}vMerge")
+                if merge is not None and attribute(merge) != "restart" and column in above:
+                    cell = above[column]._replace(text=above[column].text[: limits.LABEL_CHARS])
+                cells.append(cell)
+                above[column] = cell
+                column += cell.columns
+            rows.append(cells)
+        return rows
+
+    def _cell(self, cell: Element, in_header_row: bool) -> tables.Cell:
+        """Few authors mark a header row as one. Most make it bold."""
+        runs = (text.getparent() for text in cell.iter("{*}t") if (text.text or "").strip())
+        is_bold = all(run is not None and is_on(run.find("{*}rPr/{*}b")) for run in runs)
+        text = " ".join(block.text for block in self.blocks(cell))
+        columns = _span(cell.find("{*}tcPr/{*}gridSpan"), 1)
+        return tables.Cell(text, columns, is_header=in_header_row or is_bold)
 
 
-def _is_outlined(element: Element) -> bool:
-    return _attribute(element.find("{*}pPr/{*}outlineLvl")) not in {"", _BODY_TEXT_LEVEL}
-
-
-def _blocks(parent: Element, headings: set[str]) -> Iterator[Block]:
-    for element in _outermost(parent, "p", "tr"):
-        if _tag(element) == "tr":
-            yield Block(table_row(map(_cell_text, _outermost(element, "tc"))))
-            continue
-        if (text := "".join(_pieces(element))).strip():
-            style = _attribute(element.find("{*}pPr/{*}pStyle"))
-            yield Block(text, is_heading=style in headings or _is_outlined(element))
-        yield from _blocks(element, headings)  # its text boxes
-
-
-def _cell_text(cell: Element) -> str:
-    return " ".join(block.text for block in _blocks(cell, set()))
-
-
-def _pieces(paragraph: Element) -> Iterator[str]:
-    for element in _outermost(paragraph, "p", "t", *_CHARACTERS):
-        tag = _tag(element)
-        yield (element.text or "") if tag == "t" else _CHARACTERS.get(tag, "")
-
-
-def _outermost(parent: Element, *tags: str) -> Iterator[Element]:
-    """Looks through whatever wraps them: content controls, insertions, links, fields."""
-    for child in parent.iterchildren("*"):
-        if _tag(child) in tags:
-            yield child
-        elif len(child):
-            yield from _outermost(child, *tags)
-
-
-def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _attribute(element: Element | None, name: str = "val") -> str:
-    return (
-        "" if element is None else element.get(element.tag.removesuffix(_tag(element)) + name, "")
-    )
+def _span(setting: Element | None, default: int) -> int:
+    return min(int(attribute(setting) or default), limits.MERGED_COLUMNS)

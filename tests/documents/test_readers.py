@@ -47,7 +47,7 @@ def test_markdown_passages_carry_their_heading():
     source = "---\ntitle: Menu\n---\n# Food\n## Soup\nLeek\n```\n# no heading\n```\nDrinks\n--\nTea"
     assert [(e.heading, e.text) for e in excerpts("markdown", source)] == [
         (None, "title: Menu"),
-        ("Soup", "Food\n\nSoup\n\nLeek\n```\n# no heading\n```"),
+        ("Soup", "Food\n\nSoup\n\nLeek\n\n```\n# no heading\n```"),
         ("Drinks", "Drinks\n\nTea"),
     ]
 
@@ -73,7 +73,7 @@ def test_html_keeps_only_what_a_reader_came_for():
             "a",
             "  b",
             "Size | Price",
-            "Large | 9",
+            "Size: Large; Price: 9",
         )
     ]
     assert excerpts("html", page)[0].heading == "Fish & chips"
@@ -189,9 +189,9 @@ def test_pdf_with_an_empty_password_is_read(algorithm):
         ("a well-known, well-\nknown", "a well-known, well-known"),
         ("Anglo-\nSaxon", "Anglo-Saxon"),
         ("with, out, without, with-\nout", "with, out, without, without"),
-        ("ZX-\n4410", "ZX-\n4410"),
+        ("ZX-\n4410", "ZX-4410"),
         ("tea -\ncoffee", "tea -\ncoffee"),
-        ("用地\n指标 6½ m²", "用地指标 6½ m²"),
+        ("安徽省建设标准的用地\n指标 6½ m²", "安徽省建设标准的用地指标 6½ m²"),
     ],
 )
 def test_typesetting_is_undone(typeset, mended):

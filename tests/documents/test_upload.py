@@ -81,7 +81,7 @@ def test_one_bad_file_changes_nothing(api):
         ("binary.txt", bytes(range(256)) * 4, "binary"),
         ("none.txt", b"", "empty"),
         ("blank.html", b"<script>x</script> ", "empty"),
-        ("sheet.xlsx", b"PK", "unsupported type"),
+        ("sheet.ods", b"PK", "unsupported type"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

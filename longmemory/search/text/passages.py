@@ -22,21 +22,20 @@ _BOUNDARIES = [
 _VISIBLE = regex.compile(r"\S")
 
 
-def split(text: str) -> list[tuple[int, int]]:
+def split(text: str, max_chars: int = MAX_CHARS) -> list[tuple[int, int]]:
     """The (start, end) of each passage, in order. Only white space lies between them."""
-    if len(text) <= MAX_CHARS:
+    if len(text) <= max_chars:
         return [(0, len(text))] if text.strip() else []
     spans = []
     end = 0
     while visible := _VISIBLE.search(text, end):
         start = visible.start()
-        end = _end_of_passage(text, start)
+        end = _end_of_passage(text, start, start + max_chars)
         spans.append((start, start + len(text[start:end].rstrip())))
     return spans
 
 
-def _end_of_passage(text: str, start: int) -> int:
-    limit = start + MAX_CHARS
+def _end_of_passage(text: str, start: int, limit: int) -> int:
     if len(text) <= limit:
         return len(text)
     cuts = (boundary.search(text, start + MIN_CHARS, limit) for boundary in _BOUNDARIES)
