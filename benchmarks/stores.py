@@ -1,6 +1,9 @@
-"""A store of 10,000 notes and 100,000 versions beside one of 100 notes and 1,000 versions."""
+"""Shared stores of 100 and 10,000 notes side by side, and large folders in an own store."""
 
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -11,6 +14,7 @@ SIZES = (100, 10_000)
 FOLDERS = 100
 MOVES = 9  # Each gives every note one more version.
 ROUNDS = 150
+LARGE_FOLDERS = {"old": 79_000, "notes": 41_000}
 
 Call = tuple[str, str, str, Any]  # A name, a method, a path and a body.
 
@@ -19,7 +23,7 @@ def text(number: int) -> str:
     return f"Customer {number} orders {number % 17} boxes on Fridays and likes a text message."
 
 
-class Shelf:
+class SharedStore:
     """A shared store, filled through the API: saved in batches, then moved by the memory tool."""
 
     def __init__(self, client: Client, size: int) -> None:
@@ -79,14 +83,56 @@ class Shelf:
         yield "Write a note", "POST", self.notes, {"path": f"/new/{turn:03}", "content": text(turn)}
 
 
+def fill_large_folders(client: Client) -> None:
+    for topic, size in LARGE_FOLDERS.items():
+        for batch in batches([{"text": text(n), "topic": topic} for n in range(size)]):
+            client.post("/v1/memories", {"user_id": "large", "memories": batch})
+
+
+def time_large_folders(port: int) -> None:
+    with stopwatch() as watch:
+        client = Client(port)
+        for path in ["/memories", "/memories/old"] * 30:
+            view = {"owner_id": "large", "command": "view", "path": path}
+            watch.time(f"View {path}, 120,000 notes in all", client, "POST", "/v1/memory", view)
+    beside_writers(port, command="rename", old_path="/memories/old", new_path="/memories/older")
+    beside_writers(port, command="delete", path="/memories/older")
+
+
+def beside_writers(port: int, **command: str) -> None:
+    """Run a command while its owner and another user save, and print how long the saves took."""
+    client, waits, start = Client(port), [], time.perf_counter()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(Client(port).post, "/v1/memory", {"owner_id": "large", **command})
+        for number in count():
+            save = {"user_id": ("large", "other")[number % 2], "memories": [text(-number)]}
+            waits.append(client.seconds("POST", "/v1/memories", save) * 1e3)
+            if running.done():
+                break
+            time.sleep(0.05)
+    assert not running.result()["is_error"], running.result()
+    print(
+        f"{command['command']} of 79,000 notes: {time.perf_counter() - start:.1f} s. A save "
+        f"meanwhile: median {median(waits):.0f} ms, longest {max(waits):.0f} ms",
+        flush=True,
+    )
+
+
 def run(data: Path) -> None:
+    compare_sizes()
+    with serving() as server:
+        fill_large_folders(Client(server.port))
+        time_large_folders(server.port)
+
+
+def compare_sizes() -> None:
     with serving() as server, stopwatch() as watch:
         client = Client(server.port)
-        shelves = {size: Shelf(client, size) for size in SIZES}
-        for calls in Shelf.reads, Shelf.writes:
+        stores = {size: SharedStore(client, size) for size in SIZES}
+        for calls in SharedStore.reads, SharedStore.writes:
             for turn in range(ROUNDS):
-                for size, shelf in shelves.items():
-                    for name, *call in calls(shelf, turn):
+                for size, store in stores.items():
+                    for name, *call in calls(store, turn):
                         watch.time(f"{name}, {size:,}", client, *call)
     print("\nOn the large store, as a multiple of the small one:")
     for name in dict.fromkeys(label.rpartition(", ")[0] for label in watch.samples):

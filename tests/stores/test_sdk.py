@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
 
 import anthropic
@@ -19,6 +19,15 @@ LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 def stores(server):
     with anthropic.Anthropic(base_url=server.url, api_key="unused") as client:
         yield client.beta.memory_stores
+
+
+def test_a_time_may_be_in_any_zone(server, stores):
+    made = stores.create(name="SDK zones")
+    when = made.created_at.astimezone(timezone(timedelta(hours=5, minutes=30)))
+    assert made in stores.list(created_at_gte=when, created_at_lte=when).data
+    assert stores.memory_versions.list(made.id, created_at_gte=when).data == []
+    plain = server.api.get("/v1/memory_stores", **{"created_at[gte]": when.isoformat()})
+    assert "UTC" in plain.error(400)
 
 
 def test_the_six_store_routes(stores):

@@ -1,6 +1,13 @@
 """`delete` and `rename`."""
 
-from tests.stores.helpers import Shelf
+import pytest
+
+from memories.notes import folders
+from stores.models import FolderChange
+from tests.stores.helpers import PASSWORD, Shelf, Tool, new_task
+
+RENAME = {"command": "rename", "old_path": "/memories/a", "new_path": "/memories/b"}
+DELETE = {"command": "delete", "path": "/memories/a"}
 
 
 def write(tool, *paths):
@@ -66,3 +73,79 @@ def test_hundreds_of_notes_move_and_go_in_a_few_statements(
         tool("delete", path="/memories/old")
     assert api.found("1") == []
     assert api.tenant.stores.get().note_count == 0
+
+
+@pytest.fixture
+def large(tool, monkeypatch):
+    """A folder that takes three transactions."""
+    monkeypatch.setattr(folders, "BATCH", 2)
+    return write(tool, *(f"a/{n}" for n in range(5)), "other")
+
+
+def interrupt(monkeypatch, action):
+    """Run `action` once, between a command's first two transactions."""
+    step = folders.step
+
+    def first_step(change):
+        monkeypatch.setattr(folders, "step", step)
+        action()
+        return step(change)
+
+    monkeypatch.setattr(folders, "step", first_step)
+
+
+def crash(tool, monkeypatch, command):
+    interrupt(monkeypatch, lambda: 1 / 0)
+    assert tool.send(**command).status == 500
+    assert FolderChange.objects.exists()
+
+
+@pytest.mark.parametrize("command, left", [(RENAME, 6), (DELETE, 1)])
+def test_housekeeping_completes_a_command_that_a_crash_cut_short(
+    api, tool, large, monkeypatch, command, left
+):
+    crash(tool, monkeypatch, command)
+    folders.finish_changes()
+    assert not FolderChange.objects.exists()
+    assert (large.paths(path_prefix="/a/"), len(large.paths())) == ([], left)
+    assert len(api.found("any")) == api.tenant.stores.get().note_count == left
+    authors = [version["created_by"] for version in large.versions()]
+    assert authors == authors[:1] * 11
+
+
+@pytest.mark.parametrize("path", ["/memories", "/memories/b"])
+def test_a_view_never_shows_half_a_move(tool, large, monkeypatch, path):
+    crash(tool, monkeypatch, RENAME)
+    shown = tool("view", path=path)
+    assert "/memories/a" not in shown and shown.count("3B\t/memories/b/") == 5
+
+
+def test_a_note_written_during_a_deletion_stays(tool, large, monkeypatch):
+    interrupt(monkeypatch, lambda: large.write("/a/9"))
+    tool(**DELETE)
+    assert large.paths() == ["/a/9", "/other"]
+
+
+def test_a_path_taken_during_a_move_is_not_overwritten(tool, large, monkeypatch):
+    interrupt(monkeypatch, lambda: large.write("/b/2", "new"))
+    assert "/memories/a still has 1 of its files" in tool.fails(**RENAME)
+    moved = {f"/b/{n}": f"a/{n}" for n in range(5)}
+    assert large.texts() == moved | {"/a/2": "a/2", "/b/2": "new", "/other": "other"}
+
+
+def test_a_password_in_the_last_note_stops_a_move_before_it_starts(api, tool, large):
+    large.write("/a/9", "correct horse")
+    api.post("/v1/saved_passwords", {"name": "Wi-Fi", "value": "correct horse"}).ok()
+    assert tool.fails(**RENAME) == f"Error: {PASSWORD}"
+    assert large.paths(path_prefix="/b/") == []
+
+
+def test_a_large_folder_moves_to_another_store_only_if_all_of_it_fits(api, large, store):
+    tool = Tool(api, task_id=new_task(api, store.resource())["id"])
+    command = RENAME | {"new_path": "/memories/@customer-notes/b"}
+    shared = api.tenant.stores.filter(public_id=store.id)
+    shared.update(note_count=9996)
+    assert "no room" in tool.fails(**command)
+    shared.update(note_count=9995)
+    tool(**command)
+    assert (large.paths(), store.paths()) == (["/other"], [f"/b/{n}" for n in range(5)])

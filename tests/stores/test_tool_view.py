@@ -80,3 +80,15 @@ def test_what_is_missing_or_someone_elses_does_not_exist(api, tool):
     for path in FILE, "/memories/outsider.md":
         message = f"The path {path} does not exist. Please provide a valid path."
         assert tool.fails("view", path=path) == message
+
+
+def test_a_folder_of_many_entries_is_paged_in_order_with_its_whole_size(api, tool):
+    for batch in range(6):
+        api.save(*({"text": "ten letter", "topic": f"{batch}{n:02}"} for n in range(100)))
+    count = "(1 file; view this folder to list them)"
+    assert tool.lines("/memories", view_range=[1, 2]) == [
+        "5.9K\t/memories",
+        f"10B\t/memories/000/ {count}",
+    ]
+    last = tool.lines("/memories", view_range=[600, 2**63 + 1])
+    assert last == [f"10B\t/memories/{name}/ {count}" for name in (598, 599)]
