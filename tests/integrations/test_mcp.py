@@ -178,7 +178,10 @@ def test_the_version_that_has_batches_is_served_them(api):
     def send(batch, headers=None):
         return api.post("/mcp", batch, user_id="ann", headers=headers)
 
-    note, save = {"jsonrpc": "2.0", "method": "notifications/x"}, tool_call("save", memories=["Tea"])
+    note, save = (
+        {"jsonrpc": "2.0", "method": "notifications/x"},
+        tool_call("save", memories=["Tea"]),
+    )
     assert send([save], {"MCP-Protocol-Version": "2025-06-18"}).status == 400
     assert send([save] * 21).status == 400
     assert send([save], {"Mcp-Name": "search"}).ok()[0]["error"]["code"] == -32020
