@@ -151,14 +151,16 @@ def holding(actor: Actor, resources: Sequence[Resource]) -> Iterator[list[Store]
         yield [giveable(found.get(id_), f"resources[{n}]") for n, id_ in enumerate(ids)]
 
 
-def giveable(store: Store | None, field: str) -> Store:
+def giveable(store: Store | None, place: str) -> Store:
     if store is None:
-        raise NotFound(STORE_NOT_FOUND, field=field)
+        raise NotFound(f"{place}: {STORE_NOT_FOUND}", field="resources")
     if store.owner_id:
-        raise Refused("A worker's own memory cannot be given to a task.", field=field)
-    if store.archived_at:
-        raise Refused("This memory store is archived, so no new task can have it.", field=field)
-    return store
+        reason = "A worker's own memory cannot be given to a task."
+    elif store.archived_at:
+        reason = "This memory store is archived, so no new task can have it."
+    else:
+        return store
+    raise Refused(f"{place}: {reason}", field="resources")
 
 
 def tasks_of(tenant_id: int, owner_name: str) -> QuerySet[Task]:

@@ -39,7 +39,7 @@ def answer(caller: Caller, body: bytes, headers: Headers = None) -> tuple[int, A
     try:
         message = parse_json(body)
     except Invalid as error:
-        return RpcError(PARSE_ERROR, error.message).answer()
+        return RpcError(PARSE_ERROR, str(error)).answer()
     if not isinstance(message, list):
         return answer_one(caller, message, headers)
     if (headers or {}).get(VERSION_HEADER, BATCH_VERSION) != BATCH_VERSION:
