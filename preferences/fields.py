@@ -10,6 +10,7 @@ from preferences.words import fold
 
 LONGEST_LABEL = 200
 LONGEST_VALUE = 2000
+LONGEST_DOMAIN_BYTES = 2000  # PostgreSQL can index no row that is much longer.
 ANY = "any"  # What a model picks where a list of choices can't hold "".
 
 
@@ -27,7 +28,10 @@ class Label(fields.Text):
 
 class Domain(Label):
     def clean(self, text: str) -> str:
-        return fold(super().clean(text))
+        folded = fold(super().clean(text))
+        if len(folded.encode()) > LONGEST_DOMAIN_BYTES:
+            raise Invalid(f"Must be at most {LONGEST_DOMAIN_BYTES:,} bytes long.")
+        return folded
 
 
 class Keyword(fields.Choice):

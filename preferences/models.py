@@ -24,6 +24,13 @@ def one_of(values: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(value, value) for value in values]
 
 
+class Revision(models.Model):
+    """Changes with an owner's people, preferences or events, so that workers can cache them."""
+
+    owner = models.OneToOneField(Owner, models.CASCADE, primary_key=True, related_name="+")
+    number = models.BigIntegerField()
+
+
 class Person(models.Model):
     """The owner, whose relation is "self", or someone in their life."""
 
@@ -72,6 +79,11 @@ class Assertion(models.Model):
     ending = models.TextField(choices=one_of(terms.ENDINGS), blank=True)
     created_at = columns.timestamp()
 
+    # Actors' ids. They are empty for a habit, and for what was stored before they were kept.
+    created_by = models.TextField(blank=True, default="")
+    repeated_by = models.TextField(blank=True, default="")
+    ended_by = models.TextField(blank=True, default="")
+
     slot = models.BigIntegerField(editable=False)
     key_digest = models.BigIntegerField(editable=False)
     value_digest = models.BigIntegerField(editable=False)
@@ -99,10 +111,10 @@ class Assertion(models.Model):
 
 
 class Observation(models.Model):
-    """One sighting of a pattern, such as a dish ordered. Enough of them make a habit."""
+    """One occurrence of a pattern, such as a dish ordered. Enough of them make a habit."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="observations", db_index=False)
-    source = models.BigIntegerField(db_index=True)  # The row that saw it, in an app above this one.
+    source = models.BigIntegerField(db_index=True)  # The key of the event.
     pattern = models.BigIntegerField()  # The digest of domain, key and value.
     domain = models.TextField()
     key = models.TextField()

@@ -19,6 +19,7 @@ from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
 from preferences.people.directory import People
 from preferences.serializers import PreferenceContext
+from stores.passwords import refuse_passwords
 
 
 class PersonMention(Strict):
@@ -52,6 +53,9 @@ class PreferenceRecord(Strict):
     ended_at = Instant(allow_null=True)
     ending = fields.Choice(["", *terms.ENDINGS])
     created_at = Instant()
+    created_by = Label(required=False, allow_blank=True)
+    repeated_by = Label(required=False, allow_blank=True)
+    ended_by = Label(required=False, allow_blank=True)
 
 
 TYPES = RecordTypes(person=PersonRecord, preference=PreferenceRecord)
@@ -66,7 +70,9 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    TYPES.check(records)
+    for some in sql.chunks(records):
+        TYPES.check(some)
+        refuse_passwords(actor.tenant_id, some, what="preference")
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
@@ -78,7 +84,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
         claims = [given for kind, given in some if kind == "preference"]
         with writing(owner_lock_key(actor.tenant_id, owner.name)):
             people = People(ensure_owner(actor=actor, name=owner.name))
-            added += sum(people.admit(Person(**person))[1] for person in persons)
+            added += sum(people.ensure_imported(Person(**person))[1] for person in persons)
             new = add_claims(people, claims)
             if last_own:
                 reconcile(new, last_own)
@@ -92,7 +98,9 @@ def add_claims(people: People, records: list[Record]) -> list[Assertion]:
     for public_id in stored.values_list("public_id", flat=True):
         del unseen[public_id]
     claims = [
-        Assertion(**record | {"person": people.admit(Person(**record["person"]))[0]}).digested()
+        Assertion(
+            **record | {"person": people.ensure_imported(Person(**record["person"]))[0]}
+        ).digested()
         for record in unseen.values()
     ]
     return Assertion.objects.bulk_create(claim for claim in claims if not is_known_habit(claim))

@@ -53,7 +53,11 @@ class Op(Sparse):
     domain = Domain(required=False, help_text="By default `general`; in retract, any.")
     key = Label(required=False)
     value = Label(LONGEST_VALUE, required=False)
-    polarity = Keyword(terms.POLARITIES, default=terms.FACT)
+    polarity = Keyword(
+        terms.POLARITIES,
+        required=False,
+        help_text="By default `fact`, but `rule` for an allergy, intolerance or restriction.",
+    )
     provenance = Keyword(terms.PROVENANCES, default=terms.STATED)
     confidence = fields.Number(min_value=0, max_value=1, required=False)
     context = PreferenceContext(required=False)  # type: ignore[assignment]
@@ -128,6 +132,9 @@ class RecallOptions(Strict):
     )
     location = Label(required=False, allow_blank=True)
     occasion = Label(required=False, allow_blank=True)
+    max_per_person = fields.Integer(
+        min_value=0, required=False, help_text="By default no limit. It never drops a rule."
+    )
 
 
 class RecallRequest(RecallOptions, OwnerRequest):
@@ -160,6 +167,11 @@ class OpResult(serializers.Serializer):
     assertion_id = serializers.CharField(required=False)
     superseded = serializers.ListField(child=serializers.CharField(), required=False)
     retracted = serializers.ListField(child=serializers.CharField(), required=False)
+    candidates = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="For a stop or retract that found nothing: the topic's values in force.",
+    )
     reason = serializers.CharField(required=False, help_text="Why it was skipped.")
     warning = serializers.CharField(required=False)
     unresolved = Unresolved(many=True, required=False)
@@ -195,6 +207,9 @@ class StoredPreference(Preference):
     last_seen = fields.Stamp()
     ended_at = fields.Stamp(allow_null=True)
     created_at = fields.Stamp()
+    created_by = serializers.CharField(allow_blank=True, help_text="A key's or a person's id.")
+    repeated_by = serializers.CharField(allow_blank=True)
+    ended_by = serializers.CharField(allow_blank=True)
 
 
 class RecalledPerson(serializers.Serializer):
@@ -207,7 +222,7 @@ class RecallResponse(serializers.Serializer):
     persons = RecalledPerson(many=True)
     unresolved = Unresolved(many=True)
     context_block = serializers.CharField()
-    omitted = serializers.IntegerField(help_text="Lines that the budget left out of the block.")
+    omitted = serializers.IntegerField(help_text="Preferences in force that the block leaves out.")
     at = fields.Stamp()
     time_of_day = serializers.ChoiceField(TIMES_OF_DAY)
     day = serializers.CharField()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,7 @@ from rest_framework.exceptions import ValidationError
 
 from longmemory.core import clock
 from longmemory.core.db.transactions import writing
-from longmemory.core.errors import Invalid
+from longmemory.core.errors import Conflict, DomainError, Invalid, Refused
 from longmemory.core.http.responses import describe
 from longmemory.core.http.serializers import is_malformed, shared
 from longmemory.tenants.actors import Actor
@@ -17,6 +18,8 @@ from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from preferences.assertions import services as assertions
 from preferences.assertions.contexts import slot_of
+from preferences.assertions.polarity import default_polarity
+from preferences.assertions.precedence import in_force
 from preferences.assertions.services import Result
 from preferences.models import Assertion, AssertionQuerySet
 from preferences.people.directory import People
@@ -24,22 +27,46 @@ from preferences.recall.ranking import DEFAULT_CONFIDENCE
 from preferences.serializers import Op, ShortPreference
 from preferences.terms import GENERAL
 from preferences.words import digest
+from stores.passwords import refuse_passwords, saved_passwords
 
 Fields = dict[str, Any]
+NOT_FOUND = "not_found"
+MAX_CANDIDATES = 100
+
+
+class OpFailed(Invalid):
+    """The API shows it with the operation's index, and a form shows its message by its field."""
+
+    def __init__(self, index: int, cause: DomainError) -> None:
+        super().__init__(cause.message, field=cause.field, **cause.extra)
+        self.code, self.described = cause.code, f"ops[{index}]: {cause}"
+
+    def __str__(self) -> str:
+        return self.described
 
 
 def apply_ops(
-    *, actor: Actor, owner_name: str, ops: list[Fields], zone: ZoneInfo | None = None
+    *,
+    actor: Actor,
+    owner_name: str,
+    ops: list[Fields],
+    zone: ZoneInfo | None = None,
+    must_exist: bool = False,
 ) -> list[Result]:
-    """Apply operations validated by `Op`: all of them, or none."""
+    """Apply operations validated by `Op`: all of them, or none.
+
+    With `must_exist`, one that finds no such person or preference is a conflict.
+    """
     with writing(owner_lock_key(actor.tenant_id, owner_name)):
-        batch = Batch(ensure_owner(actor=actor, name=owner_name), zone)
+        batch = Batch(actor, ensure_owner(actor=actor, name=owner_name), zone)
         results = []
         for index, op in enumerate(ops):
             try:
                 results.append({"index": index, **batch.apply(op)})
-            except Invalid as error:
-                raise Invalid(f"ops[{index}]: {error.message}", **error.extra) from None
+            except (Invalid, Refused) as error:
+                raise OpFailed(index, error) from None
+        if must_exist and any(result["action"] == NOT_FOUND for result in results):
+            raise Conflict("It has ended or been removed in the meantime.")
         return results
 
 
@@ -64,7 +91,7 @@ def save_preferences(
     """Apply what was prepared, skipping what can't be. Call inside the owner's write."""
     if not ops:
         return []
-    batch = Batch(owner, zone)
+    batch = Batch(actor, owner, zone)
     return [{"index": index, **attempt(batch, op)} for index, op in enumerate(ops)]
 
 
@@ -76,15 +103,16 @@ def attempt(batch: "Batch", op: Fields | Invalid) -> Result:
 
 
 def skipped(error: Invalid) -> Result:
-    return {"action": "skipped", "reason": error.message, **error.extra}
+    return {"action": "skipped", "reason": str(error), **error.extra}
 
 
 class Batch:
     """Operations that happen at one instant. Each refuses, if it must, before it writes."""
 
-    def __init__(self, owner: Owner, zone: ZoneInfo | None) -> None:
-        self.owner, self.zone = owner, zone
+    def __init__(self, actor: Actor, owner: Owner, zone: ZoneInfo | None) -> None:
+        self.actor, self.owner, self.zone = actor, owner, zone
         self.people = People(owner)
+        self.passwords = saved_passwords(actor.tenant_id)
         self.now = clock.now()
 
     def apply(self, op: Fields) -> Result:
@@ -95,16 +123,22 @@ class Batch:
             "assert": self.record,
             "retract": self.retract,
         }
-        return handlers[op["op"]](op) or {"action": "not_found"}
+        return handlers[op["op"]](op) or {"action": NOT_FOUND}
+
+    def refuse_passwords(self, op: Fields, *names: str) -> None:
+        for name in names if self.passwords else ():
+            if self.passwords.found_in(op.get(name, "")):
+                refuse_passwords(self.actor.tenant_id, op[name], what="preference", field=name)
 
     def upsert_person(self, op: Fields) -> Result:
+        self.refuse_passwords(op, "name", "relation", "aliases")
         relation = op.get("relation", "")
         person, is_new = self.people.upsert(op["name"], relation, op.get("aliases", []))
         action = "person_created" if is_new else "person_updated"
         return {"action": action, "person_id": person.public_id}
 
     def merge_people(self, op: Fields) -> Result | None:
-        person, into = self.people.find(op["person"]), self.people.find(op["into"])
+        person, into = self.people.find(op["person"]), self.people.find(op["into"], "into")
         if not (person and into):
             return None
         return {"action": "merged", "person_id": self.people.merge(person, into).public_id}
@@ -116,19 +150,22 @@ class Batch:
         return {"action": "forgotten", "person_id": person.public_id}
 
     def record(self, op: Fields) -> Result:
+        self.refuse_passwords(op, "person", "domain", "key", "value", "context")
         start, end = self.validity(op)
-        given = ("key", "value", "polarity", "provenance", "context", "replace")
+        given = ("key", "value", "provenance", "context", "replace")
         new = Assertion(
             person=self.people.ensure(op["person"]),
             domain=op.get("domain", GENERAL),
+            polarity=op.get("polarity") or default_polarity(op["key"]),
             confidence=op.get("confidence", DEFAULT_CONFIDENCE[op["provenance"]]),
             valid_from=start,
             valid_until=end,
             last_seen=start,
+            created_by=self.actor.id,
             **{field: op[field] for field in given if field in op},
         )
         result = assertions.record(new.digested()) | {"person_id": new.person.public_id}
-        if end and end < start:
+        if end and end < self.now:
             result["warning"] = "Its end has already passed, so it is not in force."
         return result
 
@@ -136,27 +173,38 @@ class Batch:
         start = clock.start_of(op.get("valid_from", self.now), self.zone)
         end = clock.end_of(op["valid_until"], self.zone) if "valid_until" in op else None
         if end and end < start and "valid_from" in op:
-            raise Invalid("valid_until: Must not be before valid_from.")
+            raise Invalid("Must not be before valid_from.", field="valid_until")
         return start.astimezone(UTC), end.astimezone(UTC) if end else None
 
-    def retract(self, op: Fields) -> Result | None:
-        selected = self.by_id(op["assertion_id"]) if "assertion_id" in op else self.by_key(op)
-        return None if selected is None else assertions.retract(selected, self.now)
+    def retract(self, op: Fields) -> Result:
+        if "assertion_id" in op:
+            return self.end(self.by_id(op["assertion_id"])) or {"action": NOT_FOUND}
+        person = self.people.find(op["person"])
+        topic = Assertion.objects.filter(person__in=[person], key_digest=digest(op["key"]))
+        if result := self.end(narrowed(topic, op)):
+            return result
+        begun = topic.live(self.now).filter(valid_from__lte=self.now).newest_first()
+        values = dict.fromkeys(claim.value for claim in in_force(list(begun), self.now))
+        shown = (value for value in values if not self.passwords.found_in(value))
+        return {"action": NOT_FOUND, "candidates": list(islice(shown, MAX_CANDIDATES))}
 
-    def by_id(self, public_id: str) -> AssertionQuerySet | None:
+    def end(self, selected: AssertionQuerySet) -> Result | None:
+        ids = assertions.retract(selected, self.now, self.actor.id)
+        return {"action": "retracted", "retracted": ids} if ids else None
+
+    def by_id(self, public_id: str) -> AssertionQuerySet:
         found = Assertion.objects.filter(person__owner=self.owner, public_id=public_id)
         claim = found.live(self.now).first()
-        return assertions.with_duplicates(claim) if claim else None
+        return assertions.with_duplicates(claim) if claim else found.none()
 
-    def by_key(self, op: Fields) -> AssertionQuerySet | None:
-        if not (person := self.people.find(op["person"])):
-            return None
-        selected = Assertion.objects.filter(person=person, key_digest=digest(op["key"]))
-        if "domain" in op:
-            selected = selected.filter(domain=op["domain"])
-        if "value" in op:
-            selected = selected.filter(value_digest=digest(op["value"]))
-        if context := op.get("context"):
-            domains = set(selected.values_list("domain", flat=True))
-            selected = selected.filter(slot__in=[slot_of(d, op["key"], context) for d in domains])
-        return selected
+
+def narrowed(selected: AssertionQuerySet, op: Fields) -> AssertionQuerySet:
+    """Those with the domain, value and context that a retract gives."""
+    if "domain" in op:
+        selected = selected.filter(domain=op["domain"])
+    if "value" in op:
+        selected = selected.filter(value_digest=digest(op["value"]))
+    if context := op.get("context"):
+        domains = set(selected.values_list("domain", flat=True))
+        selected = selected.filter(slot__in=[slot_of(d, op["key"], context) for d in domains])
+    return selected

@@ -19,7 +19,7 @@ from preferences.recall.answers import answer_recall
 
 
 @extend_schema(tags=["preferences"])
-class Ops(TenantView):
+class OpsView(TenantView):
     @extend_schema(
         operation_id="apply_ops", request=serializers.OpsRequest, responses=serializers.OpsResponse
     )
@@ -33,7 +33,7 @@ class Ops(TenantView):
 
 
 @extend_schema(tags=["preferences"])
-class Recall(TenantView):
+class RecallView(TenantView):
     post_reads = True
 
     @extend_schema(
@@ -47,7 +47,7 @@ class Recall(TenantView):
         return Response(answer_recall(actor=self.actor, request=given))
 
 
-class OwnerList(ListModelMixin, TenantViewSet):
+class OwnerViewSet(ListModelMixin, TenantViewSet):
     """Lists the rows of the owner that the query names."""
 
     tenant_field = "owner__tenant"
@@ -65,14 +65,14 @@ class OwnerList(ListModelMixin, TenantViewSet):
         operation_id="list_people", parameters=[OWNER_IN_QUERY], tags=["preferences"]
     )
 )
-class People(OwnerList):
+class PersonViewSet(OwnerViewSet):
     """A user's people, in the order that they became known."""
 
     queryset = Person.objects.order_by("id")
     serializer_class = serializers.PersonResult
 
 
-class Preferences(OwnerList):
+class PreferenceViewSet(OwnerViewSet):
     queryset = Assertion.objects.none()
     serializer_class = serializers.StoredPreference
 
@@ -98,5 +98,5 @@ class Preferences(OwnerList):
     def wants_history(self) -> bool:
         answer = self.request.query_params.get("history", "false").lower()
         if answer not in ("true", "false"):
-            raise Invalid("history: Must be true or false.")
+            raise Invalid("Must be true or false.", field="history")
         return answer == "true"

@@ -24,7 +24,7 @@ def write_context(
         ("### Relevant events", [dated_line(event, zone) for event in events]),
         ("### Relevant documents", [passage_line(passage) for passage in documents]),
     ]
-    rules, others = preferences.rule_lines, preferences.other_lines
+    rules, others = preferences.rule_lines, preferences.relevant_lines + preferences.other_lines
     return fit(preferences.heading, rules, others, sections, token_budget=token_budget)
 
 

@@ -45,7 +45,7 @@ def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
         "unresolved": preferences.unresolved,
         **kept,
         "filtered_out": sum(len(found[kind]) - len(kept[kind]) for kind in found),
-        "omitted": omitted,
+        "omitted": omitted + preferences.omitted,
         "chars": len(context),
         "tokens_estimate": estimate_tokens(len(context)),
         "timings_ms": job.timings | {"total": milliseconds_since(start)},
@@ -80,6 +80,8 @@ class Search:
             domains=self.request.get("domains"),
             location=self.request.get("location"),
             occasion=self.request.get("occasion"),
+            max_per_person=self.request.get("max_per_person"),
+            token_budget=self.request.get("token_budget", DEFAULTS[self.accuracy]["token_budget"]),
             query=self.query,
         )
 

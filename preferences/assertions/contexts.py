@@ -1,6 +1,6 @@
 """When and where a preference applies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from datetime import datetime
 
 from preferences.words import digest, fold
@@ -34,7 +34,7 @@ def circumstances(at: datetime, location: str, occasion: str) -> set[tuple[str, 
     }
 
 
-def applies(context: Context, holding: set[tuple[str, str]]) -> bool:
+def applies(context: Context, holding: Set[tuple[str, str]]) -> bool:
     return all((part, fold(value)) in holding for part, value in context.items())
 
 

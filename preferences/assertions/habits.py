@@ -17,7 +17,7 @@ from preferences.terms import INFERRED, LIKE
 from preferences.words import digest
 
 EVER = datetime.min.replace(tzinfo=UTC)
-SIGHTINGS = """
+OCCURRENCES = """
     SELECT occurred_at, time_of_day, domain, key, value FROM preferences_observation
     WHERE person_id = %s AND pattern = %s AND occurred_at > %s
     ORDER BY occurred_at {order}, time_of_day {order} LIMIT %s
@@ -31,7 +31,7 @@ DESCRIBED = ("valid_from", "last_seen", "confidence", "context", "slot", "domain
 Pattern = tuple[int, int]  # A person, and the digest of what was observed of them.
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     at: datetime
     time_of_day: str
     spelling: tuple[str, ...]
@@ -106,7 +106,7 @@ def habits_of(example: Assertion) -> QuerySet[Assertion]:
 
 
 class Evidence:
-    """The two ends of a pattern's observations. Read for each signal logged, hence plain SQL."""
+    """A pattern's oldest and newest observations. Read for each signal logged, hence plain SQL."""
 
     def __init__(self, example: Observation, after: datetime) -> None:
         self.pattern = [example.person_id, example.pattern]
@@ -114,9 +114,9 @@ class Evidence:
         self.newest = self.read("DESC", inference.SAMPLE)
         self.is_all_read = len(self.newest) < inference.SAMPLE
 
-    def read(self, order: str, limit: int) -> list[Sighting]:
-        found = sql.rows(SIGHTINGS.format(order=order), [*self.pattern, self.after, limit])
-        return [Sighting(sql.from_column(row[0]), row[1], row[2:]) for row in found]
+    def read(self, order: str, limit: int) -> list[Occurrence]:
+        found = sql.rows(OCCURRENCES.format(order=order), [*self.pattern, self.after, limit])
+        return [Occurrence(sql.from_column(row[0]), row[1], row[2:]) for row in found]
 
     def onset(self, limit: int = inference.SAMPLE) -> datetime | None:
         oldest = self.newest[::-1] if self.is_all_read else self.read("ASC", limit)

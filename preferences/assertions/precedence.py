@@ -1,4 +1,4 @@
-"""Which of a person's assertions gives way to which."""
+"""Which of a person's assertions supersedes or covers which."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from preferences.recall.ranking import has_faded
 from preferences.terms import FACT, RULE, STATED, Claim
 
-# What a claim pushes aside, and what a claim can be pushed aside as. A digest names one value.
+# One claim displaces another if they share a target: every value, all facts, or one value's digest.
 EVERY_VALUE, FACTS = "every value", "facts"
 Target = str | int
 
@@ -32,6 +32,7 @@ Held = TypeVar("Held", bound=Competitor)
 
 
 def targets(claim: Competitor) -> set[Target]:
+    """What the claim displaces."""
     found: set[Target] = {claim.value_digest}
     if claim.polarity in (FACT, RULE):
         found.add(FACTS)
@@ -40,7 +41,8 @@ def targets(claim: Competitor) -> set[Target]:
     return found
 
 
-def exposure(claim: Competitor) -> tuple[Target, ...]:
+def targeted_as(claim: Competitor) -> tuple[Target, ...]:
+    """The targets that include the claim."""
     if claim.polarity == RULE:
         return (EVERY_VALUE,)
     if claim.polarity == FACT:
@@ -49,9 +51,9 @@ def exposure(claim: Competitor) -> tuple[Target, ...]:
 
 
 def displaces(later: Competitor, earlier: Competitor) -> bool:
-    """Whether a claim pushes aside an earlier one in its slot: for good, unless it has an end."""
+    """Whether a claim supersedes an earlier one in its slot or, if it has an end, covers it."""
     outranked = later.provenance != STATED and earlier.provenance == STATED
-    return not outranked and not targets(later).isdisjoint(exposure(earlier))
+    return not outranked and not targets(later).isdisjoint(targeted_as(earlier))
 
 
 def in_force(current: Sequence[Held], at: datetime) -> list[Held]:
@@ -62,7 +64,7 @@ def in_force(current: Sequence[Held], at: datetime) -> list[Held]:
     for claim in current:
         slot, stated = (claim.person_id, claim.slot), claim.provenance == STATED
         covered = (by_stated if stated else by_any).get(slot)
-        if (not covered or covered.isdisjoint(exposure(claim))) and not has_faded(claim, at):
+        if (not covered or covered.isdisjoint(targeted_as(claim))) and not has_faded(claim, at):
             kept.append(claim)
         if claim.valid_until:  # One with no end superseded its conflicts when it was written.
             by_any[slot] |= targets(claim)
@@ -72,16 +74,16 @@ def in_force(current: Sequence[Held], at: datetime) -> list[Held]:
 
 
 def deduplicate(claims: Sequence[Held]) -> list[Held]:
-    """Drop repeats, and guesses about what the user has settled in any domain or context."""
-    guessed = {claim.key_digest for claim in claims if claim.provenance != STATED}
-    settled: dict[tuple[int, int], set[Target]] = defaultdict(set)
+    """Drop repeats, and inferences about what the user has stated in any domain or context."""
+    inferred = {claim.key_digest for claim in claims if claim.provenance != STATED}
+    stated: dict[tuple[int, int], set[Target]] = defaultdict(set)
     for claim in claims:
-        if claim.provenance == STATED and claim.key_digest in guessed:
-            settled[claim.person_id, claim.key_digest] |= targets(claim) - {EVERY_VALUE}
+        if claim.provenance == STATED and claim.key_digest in inferred:
+            stated[claim.person_id, claim.key_digest] |= targets(claim) - {EVERY_VALUE}
     distinct: dict[tuple[int, int, int, str], Held] = {}
     for claim in claims:
-        said = claim.provenance != STATED and settled.get((claim.person_id, claim.key_digest))
-        if not said or said.isdisjoint(exposure(claim)):
+        said = claim.provenance != STATED and stated.get((claim.person_id, claim.key_digest))
+        if not said or said.isdisjoint(targeted_as(claim)):
             same = (claim.person_id, claim.slot, claim.value_digest, claim.polarity)
             distinct.setdefault(same, claim)
     return list(distinct.values())

@@ -20,7 +20,7 @@ def record(new: Assertion) -> Result:
     conflicts = list(conflicts_of(new))
     duplicates = [conflict for conflict in conflicts if says_the_same(conflict, new)]
     kept = next((duplicate for duplicate in duplicates if absorbs(duplicate, new)), new)
-    if kept.provenance == new.provenance:
+    if kept is not new and kept.provenance == new.provenance:
         reinforce(kept, new)
     kept.save()
     ended = settle(kept, conflicts if kept is new else conflicts_of(kept))
@@ -32,22 +32,22 @@ def record(new: Assertion) -> Result:
     }
 
 
-def clashing_with(claim: Assertion) -> AssertionQuerySet:
+def competitors_of(claim: Assertion) -> AssertionQuerySet:
     """The others in its slot that it could displace or be displaced by, newest first."""
     conflicts = Assertion.objects.filter(
         person=claim.person_id, key_digest=claim.key_digest, slot=claim.slot
     )
     if not claim.replace:
-        clashing = {FACT: [FACT, RULE], RULE: [FACT]}.get(claim.polarity, [])
+        opposed = {FACT: [FACT, RULE], RULE: [FACT]}.get(claim.polarity, [])
         conflicts = conflicts.filter(
-            Q(value_digest=claim.value_digest) | Q(polarity__in=clashing) | Q(replace=True)
+            Q(value_digest=claim.value_digest) | Q(polarity__in=opposed) | Q(replace=True)
         )
     return conflicts.live(claim.valid_from).exclude(pk=claim.pk).newest_first()
 
 
 def conflicts_of(claim: Assertion) -> AssertionQuerySet:
     """Those that `settle` must see. A claim with an end ends nothing that was said before it."""
-    conflicts = clashing_with(claim)
+    conflicts = competitors_of(claim)
     if not claim.valid_until:
         return conflicts
     return conflicts.filter(
@@ -88,10 +88,9 @@ def absorbs(duplicate: Assertion, new: Assertion) -> bool:
         return False
     if duplicate.replace and not new.replace and outlasts(new, duplicate):
         return False  # What the duplicate covers is due to return.
-    begun = clashing_with(new).filter(valid_from__lte=new.valid_from).exclude(pk=duplicate.pk)
-    if (
-        duplicate.replace or not new.replace
-    ):  # Then the duplicate has done to older ones all that new would.
+    begun = competitors_of(new).filter(valid_from__lte=new.valid_from).exclude(pk=duplicate.pk)
+    if duplicate.replace or not new.replace:
+        # The duplicate has already superseded every older one that `new` would.
         begun = begun.filter(said_since(duplicate))
     return not any(
         comes_between(conflict, duplicate, new) for conflict in begun.iterator(chunk_size=10)
@@ -111,6 +110,7 @@ def reinforce(duplicate: Assertion, new: Assertion) -> None:
         duplicate.valid_until = new.valid_until
     duplicate.confidence = max(duplicate.confidence, new.confidence)
     duplicate.last_seen = max(duplicate.last_seen, new.last_seen)
+    duplicate.repeated_by = new.created_by
 
 
 def settle(claim: Assertion, conflicts: Iterable[Assertion]) -> list[Assertion]:
@@ -118,19 +118,20 @@ def settle(claim: Assertion, conflicts: Iterable[Assertion]) -> list[Assertion]:
     ended, repeats = [], []
     for conflict in conflicts:
         earlier, later = (claim, conflict) if precedes(claim, conflict) else (conflict, claim)
-        if not pushes_aside(later, earlier):
+        if not takes_effect_on(later, earlier):
             continue
         if was_repeated(earlier, after=later):
             repeats.append(split_off_repeat(earlier))
         if not later.valid_until:
             earlier.ended_at, earlier.ending = later.valid_from, SUPERSEDED
-            earlier.save(update_fields=["ended_at", "ending"])
+            earlier.ended_by = later.created_by
+            earlier.save(update_fields=["ended_at", "ending", "ended_by"])
             ended.append(earlier)
     resettle(repeats)
     return [conflict for conflict in ended if conflict != claim]
 
 
-def pushes_aside(later: Assertion, earlier: Assertion) -> bool:
+def takes_effect_on(later: Assertion, earlier: Assertion) -> bool:
     counts = not later.is_habit and not (later.ended_at and later.ended_at < later.valid_from)
     return counts and earlier.is_live(later.valid_from) and displaces(later, earlier)
 
@@ -147,34 +148,34 @@ def split_off_repeat(claim: Assertion) -> int:
     repeat = copy(claim)
     repeat.pk, repeat.public_id = None, ASSERTION_ID()
     repeat.valid_from, repeat.replace = claim.last_seen, False
+    repeat.created_by, repeat.repeated_by = claim.repeated_by, ""
     repeat.save()
-    claim.last_seen = claim.valid_from
-    claim.save(update_fields=["last_seen"])
+    claim.last_seen, claim.repeated_by = claim.valid_from, ""
+    claim.save(update_fields=["last_seen", "repeated_by"])
     return int(repeat.pk)
 
 
-def retract(selected: AssertionQuerySet, now: datetime) -> Result:
+def retract(selected: AssertionQuerySet, now: datetime, actor_id: str) -> list[str]:
+    """End those that are live, and return their ids."""
     live = list(selected.live(now).order_by("id"))
-    selected.live(now).update(ended_at=now, ending=RETRACTED)
+    selected.live(now).update(ended_at=now, ending=RETRACTED, ended_by=actor_id)
     for claim in live:
         if claim.valid_from > now:
             undo_supersession(claim)
-    if not live:
-        return {"action": "not_found"}
-    return {"action": "retracted", "retracted": [claim.public_id for claim in live]}
+    return [claim.public_id for claim in live]
 
 
-def undo_supersession(called_off: Assertion) -> None:
+def undo_supersession(retracted: Assertion) -> None:
     """A change that is retracted before it begins supersedes nothing."""
-    doomed = Assertion.objects.filter(
-        person=called_off.person_id,
-        slot=called_off.slot,
+    superseded = Assertion.objects.filter(
+        person=retracted.person_id,
+        slot=retracted.slot,
         ending=SUPERSEDED,
-        ended_at=called_off.valid_from,
+        ended_at=retracted.valid_from,
     )
-    spared = list(doomed.values_list("pk", flat=True))
-    doomed.update(ended_at=None, ending="")
-    resettle(spared)
+    keys = list(superseded.values_list("pk", flat=True))
+    superseded.update(ended_at=None, ending="", ended_by="")
+    resettle(keys)
 
 
 def resettle(keys: Iterable[int]) -> None:
@@ -196,6 +197,7 @@ def combine(person: Person, into: Person) -> None:
         person__in=[person, into], slot__in=slots.filter(person=person)
     ).filter(slot__in=slots.filter(person=into))
     competing = list(shared.values_list("pk", flat=True))
-    shared.update(replace=False)  # It was said of one half, and must not end the other's rules.
+    # After a merge, one person's `replace` must not end the other's rules.
+    shared.update(replace=False)
     person.assertions.update(person=into)
     resettle(competing)

@@ -30,7 +30,11 @@ class Event(models.Model):
             models.UniqueConstraint("public_id", "owner", name="one_event_an_id"),
             models.UniqueConstraint("external_id", "owner", name="one_event_an_external_id"),
         ]
-        indexes = [models.Index(fields=["owner", "occurred_at", "id"], name="events_in_order")]
+        indexes = [
+            models.Index(fields=["owner", "occurred_at", "id"], name="events_in_order"),
+            models.Index(fields=["owner", "kind", "occurred_at", "id"], name="events_by_kind"),
+            models.Index(fields=["owner", "domain", "occurred_at", "id"], name="events_by_domain"),
+        ]
 
     @property
     def persons(self) -> list[Person]:

@@ -18,6 +18,7 @@ from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import Person
 from preferences.people.directory import People
 from preferences.portability import PersonMention
+from stores.passwords import refuse_passwords
 
 EVENTS_A_WRITE = 200
 
@@ -45,7 +46,9 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    TYPES.check(records)
+    for some in sql.chunks(records):
+        TYPES.check(some)
+        refuse_passwords(actor.tenant_id, some, what="event")
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
@@ -60,7 +63,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
             new = list(unseen(people.owner, drafts))
             for draft in new:
                 named = mentions[draft.event.public_id]
-                draft.persons = [people.admit(Person(**person))[0] for person in named]
+                draft.persons = [people.ensure_imported(Person(**person))[0] for person in named]
             store(people.owner, new)
         added += len(new)
     return added

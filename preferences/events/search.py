@@ -9,7 +9,10 @@ from django.db.models import QuerySet
 
 from longmemory.core import clock
 from longmemory.core.db import sql
+from longmemory.core.db.transactions import reading
 from longmemory.search.selectors import Query, match
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.owners import find_owner_id
 from preferences.assertions import habits
 from preferences.events.indexing import find_scope_id
 from preferences.events.models import Event
@@ -43,28 +46,29 @@ def find_events(
     ]
 
 
-def search_events(
-    query: Query,
-    *,
-    owner_id: int,
-    count: int,
-    since: datetime | None,
-    before: datetime | None,
-    kind: str | None,
-    domain: str | None,
-) -> Results:
-    """The best matches that pass the filters or, for an empty query, the newest."""
-    filters = {"kind": kind, "domain": domain, "occurred_at__gte": since, "occurred_at__lt": before}
-    passing = Event.objects.filter(
-        owner=owner_id, **{lookup: value for lookup, value in filters.items() if value}
-    ).values_list("pk", flat=True)
-    if query.text.strip():
-        only = set(passing) if kind or domain else None
-        return find_events(
-            query, owner_id=owner_id, count=count, since=since, before=before, only=only
-        )
-    newest = list(passing.order_by("-occurred_at", "-id")[:count])
-    return list(map(read(newest).__getitem__, newest))
+def search_events(*, actor: Actor, request: dict[str, Any]) -> Results:
+    """What `EventSearchRequest` asks for: the best matches or, for an empty query, the newest."""
+    zone, count = request.get("timezone"), request["limit"]
+    since, before = (
+        clock.start_of(request[bound], zone) if bound in request else None
+        for bound in ("since", "before")
+    )
+    exact = {name: request[name] for name in ("kind", "domain") if name in request}
+    with reading():
+        if not (owner_id := find_owner_id(actor.tenant_id, request["user_id"])):
+            return []
+        bounds = {"occurred_at__gte": since, "occurred_at__lt": before}
+        passing = Event.objects.filter(
+            owner=owner_id, **exact, **{lookup: time for lookup, time in bounds.items() if time}
+        ).values_list("pk", flat=True)
+        if request["query"].strip():
+            query = Query(request["query"], clock.start_of(clock.now(), zone), zone)
+            only = set(passing) if exact else None
+            return find_events(
+                query, owner_id=owner_id, count=count, since=since, before=before, only=only
+            )
+        newest = list(passing.order_by("-occurred_at", "-id")[:count])
+        return list(map(read(newest).__getitem__, newest))
 
 
 def read(keys: list[int]) -> dict[int, dict[str, Any]]:

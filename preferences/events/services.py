@@ -13,7 +13,8 @@ from longmemory.core.errors import Invalid, NotFound
 from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import owner_lock_key
+from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from preferences import revisions
 from preferences.assertions import contexts, habits
 from preferences.events import indexing
 from preferences.events.models import Event, Part
@@ -22,6 +23,7 @@ from preferences.models import Observation, Person
 from preferences.people.directory import Ambiguous, People
 from preferences.people.names import SELF
 from preferences.words import digest
+from stores.passwords import refuse_passwords
 
 MAX_SIGNALS = 10_000  # In one call, each counted once for every person in its event.
 
@@ -38,6 +40,11 @@ class Draft:
         self.analysed = indexing.analyse(self.event)
         self.signals = signals(self.event.payload) if self.event.infer else []
 
+    def texts(self) -> list[object]:
+        """All that the caller wrote."""
+        names = ("external_id", "kind", "domain", "text", "payload")
+        return [*self.references, *(getattr(self.event, name) for name in names)]
+
 
 def prepare_events(events: Sequence[dict[str, Any]], zone: ZoneInfo | None) -> list[Draft]:
     """Drafts of what `EventRequest` validated. Call it before taking the write lock."""
@@ -45,7 +52,8 @@ def prepare_events(events: Sequence[dict[str, Any]], zone: ZoneInfo | None) -> l
     drafts = [Draft(build(given, zone, now), given.get("persons") or [SELF]) for given in events]
     if sum(len(draft.signals) * len(draft.references) for draft in drafts) > MAX_SIGNALS:
         raise Invalid(
-            f"events: Their payloads hold more than {MAX_SIGNALS:,} signals. Send fewer at a time."
+            f"Their payloads hold more than {MAX_SIGNALS:,} signals. Send fewer at a time.",
+            field="events",
         )
     return drafts
 
@@ -67,10 +75,22 @@ def build(given: dict[str, Any], zone: ZoneInfo | None, now: datetime) -> Event:
     )
 
 
+def save_events(
+    *, actor: Actor, owner_name: str, events: Sequence[dict[str, Any]], zone: ZoneInfo | None
+) -> list[dict[str, Any]]:
+    """Log what `EventRequest` validated, in a transaction of its own."""
+    drafts = prepare_events(events, zone)
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
+        owner = ensure_owner(actor=actor, name=owner_name)
+        return log_events(actor=actor, owner=owner, drafts=drafts)
+
+
 def log_events(*, actor: Actor, owner: Owner, drafts: list[Draft]) -> list[dict[str, Any]]:
     """Store those that are new, and infer from them. Call inside the owner's write."""
     if not drafts:
         return []
+    texts = (draft.texts() for draft in drafts)
+    refuse_passwords(actor.tenant_id, texts, what="event", field="events")
     known, people = logged_before(owner, drafts), People(owner)
     new, results = [], []
     for position, draft in enumerate(drafts):
@@ -140,4 +160,5 @@ def delete_event(*, actor: Actor, event: Event) -> None:
             raise NotFound("No such event.")
         index.remove(indexing.ensure_scope_id(event.owner), [event.pk])
         habits.withdraw([event.pk])
+        revisions.renew(event.owner_id)
         request_scrub()

@@ -1,9 +1,7 @@
-from django.urls import path
+from longmemory.core.http.api import Router
+from preferences.events.views import EventViewSet
 
-from preferences.events import views
+router = Router()
+router.register("v1/events", EventViewSet)
 
-urlpatterns = [
-    path("v1/events", views.Events.as_view({"get": "list", "post": "create"})),
-    path("v1/events/search", views.EventSearch.as_view()),
-    path("v1/events/<path:id>", views.Events.as_view({"delete": "destroy"})),
-]
+urlpatterns = router.urls

@@ -2,23 +2,19 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from longmemory.core import clock
-from longmemory.core.db.transactions import reading, writing
 from longmemory.core.errors import Conflict, NotFound
 from longmemory.core.http import fields
 from longmemory.core.http.filters import FieldFilter, PeriodFilters
-from longmemory.search.selectors import Query
-from longmemory.tenants.api import TenantView
-from longmemory.tenants.owners import ensure_owner, find_owner_id, owner_lock_key
 from longmemory.tenants.serializers import OWNER_IN_QUERY
 from preferences.events import serializers, services
 from preferences.events.models import Event
 from preferences.events.search import search_events
 from preferences.fields import Domain
-from preferences.views import OwnerList
+from preferences.views import OwnerViewSet
 
 
 class EventFilters(PeriodFilters):
@@ -28,12 +24,13 @@ class EventFilters(PeriodFilters):
 
 @extend_schema(tags=["events"])
 @extend_schema_view(list=extend_schema(operation_id="list_events", parameters=[OWNER_IN_QUERY]))
-class Events(OwnerList):
+class EventViewSet(OwnerViewSet):
     """A user's events, newest first."""
 
     queryset = Event.objects.order_by("-occurred_at", "-id").prefetch_related("parts__person")
     serializer_class = serializers.StoredEvent
     filterset_class = EventFilters
+    lookup_value_converter = "path"  # A caller's own id may hold a slash.
 
     @extend_schema(
         operation_id="log_events",
@@ -43,10 +40,12 @@ class Events(OwnerList):
     def create(self, request: Request) -> Response:
         """Log up to 500 events. A pattern seen three times in 90 days becomes a preference."""
         body = self.body(serializers.EventsRequest)
-        drafts = services.prepare_events(body["events"], body.get("timezone"))
-        with writing(owner_lock_key(self.actor.tenant_id, body["user_id"])):
-            owner = ensure_owner(actor=self.actor, name=body["user_id"])
-            logged = services.log_events(actor=self.actor, owner=owner, drafts=drafts)
+        logged = services.save_events(
+            actor=self.actor,
+            owner_name=body["user_id"],
+            events=body["events"],
+            zone=body.get("timezone"),
+        )
         return Response({"events": logged})
 
     @extend_schema(
@@ -75,30 +74,13 @@ class Events(OwnerList):
             raise Conflict("More than one user has an event with that id. Add ?user_id=.")
         return found[0]
 
-
-@extend_schema(tags=["events"])
-class EventSearch(TenantView):
-    post_reads = True
-
     @extend_schema(
         operation_id="search_events",
         request=serializers.EventSearchRequest,
         responses=serializers.EventSearchResponse,
     )
-    def post(self, request: Request) -> Response:
+    @action(detail=False, methods=["post"], post_reads=True)
+    def search(self, request: Request) -> Response:
         """The events whose text matches the query best or, without a query, the newest."""
         body = self.body(serializers.EventSearchRequest)
-        if not (owner_id := find_owner_id(self.actor.tenant_id, body["user_id"])):
-            return Response({"events": []})
-        zone = body.get("timezone")
-        with reading():
-            found = search_events(
-                Query(body["query"], clock.start_of(clock.now(), zone), zone),
-                owner_id=owner_id,
-                count=body["limit"],
-                since=clock.start_of(body["since"], zone) if "since" in body else None,
-                before=clock.start_of(body["before"], zone) if "before" in body else None,
-                kind=body.get("kind"),
-                domain=body.get("domain"),
-            )
-        return Response({"events": found})
+        return Response({"events": search_events(actor=self.actor, request=body)})

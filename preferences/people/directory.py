@@ -5,6 +5,7 @@ from django.db.models import Model
 from longmemory.core.db.scrubbing import request_scrub
 from longmemory.core.errors import Invalid
 from longmemory.tenants.models import Owner
+from preferences import revisions
 from preferences.assertions import habits
 from preferences.assertions import services as assertions
 from preferences.models import PERSON_ID, Person
@@ -13,37 +14,48 @@ from preferences.people.names import SELF, handle
 
 
 class Ambiguous(Invalid):
-    def __init__(self, reference: str, candidates: list[Person]) -> None:
+    def __init__(self, reference: str, candidates: list[Person], field: str) -> None:
         fitting = ", ".join(names.label(person) for person in candidates[:5])
         super().__init__(
             f'"{reference}" fits more than one person ({fitting}). Use a name or a person id.',
+            field=field,
             unresolved=[names.unresolved(reference, candidates)],
         )
 
 
 class People:
-    """Reads the people once, so make it inside the write that uses it."""
+    """Make it inside the write that uses it: it reads the people, and renews the revision."""
 
     def __init__(self, owner: Owner) -> None:
         self.owner = owner
         self.directory = names.Directory(owner.people.order_by("id"))
+        revisions.renew(owner.pk)
 
-    def find(self, reference: str) -> Person | None:
-        return only(reference, self.directory.candidates(reference))
+    def find(self, reference: str, field: str = "person") -> Person | None:
+        return only(reference, self.directory.candidates(reference), field)
 
     def ensure(self, reference: str) -> Person:
         if person := self.find(reference):
             return person
+        if described := names.described(reference):
+            return self.ensure_described(*described)
         if reference == names.EVERYONE or PERSON_ID.matches(reference):
-            raise Invalid(f'"{reference}" is not one of this user\'s people.')
+            raise Invalid(f'"{reference}" is not one of this user\'s people.', field="person")
         return self.create(*names.introduce(reference), aliases=[])
+
+    def ensure_described(self, name: str, relation: str) -> Person:
+        """ "My daughter Ana" names the one daughter who had no name, or else adds a person."""
+        related = self.directory.answering_to(relation)
+        if len(related) == 1 and names.is_nameless(related[0]):
+            return self.update(related[0], name, relation, [])
+        return self.create(name, relation, aliases=[])
 
     def create(self, name: str, relation: str, aliases: list[str]) -> Person:
         person = self.owner.people.create(name=name, relation=relation, aliases=aliases)
         self.directory.add(person)
         return person
 
-    def admit(self, person: Person) -> tuple[Person, bool]:
+    def ensure_imported(self, person: Person) -> tuple[Person, bool]:
         """Who an imported person is here, and whether they are new."""
         alike = self.directory.answering_to(person.relation or person.name)
         same_name = [
@@ -70,16 +82,19 @@ class People:
         person = known or placeholders.pop(0)
         for placeholder in placeholders:
             self.merge(placeholder, person)
+        return self.update(person, name, relation, aliases), False
+
+    def update(self, person: Person, name: str, relation: str, aliases: list[str]) -> Person:
         self.directory.remove(person)
         update(person, name, relation, aliases)
         self.directory.add(person)
-        return person, False
+        return person
 
     def named(self, name: str) -> Person | None:
         fitting = self.directory.answering_to(name)
         if handle(name) not in names.RELATIONS and not PERSON_ID.matches(name):
             fitting = [person for person in fitting if handle(person.name) == handle(name)]
-        return only(name, fitting)
+        return only(name, fitting, "name")
 
     def placeholders(self, relation: str, aliases: list[str]) -> list[Person]:
         """Those known only as "wife" or the like, who turn out to be the person now described."""
@@ -105,9 +120,9 @@ class People:
         request_scrub()
 
 
-def only(reference: str, candidates: list[Person]) -> Person | None:
+def only(reference: str, candidates: list[Person], field: str) -> Person | None:
     if len(candidates) > 1:
-        raise Ambiguous(reference, candidates)
+        raise Ambiguous(reference, candidates, field)
     return candidates[0] if candidates else None
 
 
@@ -134,7 +149,7 @@ def merge(person: Person, into: Person) -> None:
     seen_twice = into.observations.values("source")
     person.observations.filter(source__in=seen_twice).delete()  # An event counts once.
     assertions.combine(person, into)
-    hand_over(person, into)
+    move_rows(person, into)
     person.delete()
     habits.reconsider(into.observations.iterator())
     known = {handle(word) for word in (into.name, into.relation or person.relation)}
@@ -144,8 +159,8 @@ def merge(person: Person, into: Person) -> None:
     update(into, person.name, into.relation or person.relation, [*words, *person.aliases])
 
 
-def hand_over(person: Model, into: Model) -> None:
-    """Repoint every row that names the person, those of the apps above this one too."""
+def move_rows(person: Model, into: Model) -> None:
+    """Point every row that refers to the person, in any app, at the other."""
     for relation in person._meta.related_objects:
         rows = getattr(person, str(relation.get_accessor_name()))
         rows.update(**{relation.field.name: into})

@@ -10,6 +10,10 @@ from preferences.words import fold
 SELF = "self"
 EVERYONE = "*"
 LEADING_MY = re.compile(r"\A\s*(?:my\s+)+(?=\S)", re.IGNORECASE)
+DESCRIPTIONS = [
+    re.compile(r"(?P<relation>[^ ,]+),? (?P<name>[^\W\d_][^(),]*)"),
+    re.compile(r"(?P<name>[^(),]+)(?: \(|, )(?P<relation>[^(),]+)\)?"),
+]
 SYNONYMS = {
     **dict.fromkeys(["me", "i", "myself", "you", "user", "the user"], SELF),
     **dict.fromkeys(["mom", "mum", "mommy", "mummy"], "mother"),
@@ -63,6 +67,18 @@ def introduce(reference: str) -> tuple[str, str]:
     return name, name if name != reference or handle(name) in RELATIONS else ""
 
 
+def described(reference: str) -> tuple[str, str] | None:
+    """The name and relation in "my daughter Ana", "Ana (daughter)" or "Ana, my daughter"."""
+    text = " ".join(bare(reference).split())
+    for pattern in DESCRIPTIONS:
+        if (match := pattern.fullmatch(text)) and handle(match["relation"]) in RELATIONS:
+            name, relation = match["name"], bare(match["relation"])
+            # "Sister in law" and "friend from work" hold no name.
+            if not name[0].islower() and handle(name) not in RELATIONS:
+                return name, relation
+    return None
+
+
 def is_nameless(person: Named) -> bool:
     """Whether the person is known only by a relation."""
     return handle(person.name) == handle(person.relation)
@@ -111,7 +127,19 @@ class Directory(Generic[Someone]):
 
     def candidates(self, reference: str) -> list[Someone]:
         word = handle(reference)
-        return self.exact.get(word) or ([] if word == SELF else self.by_first_name.get(word, []))
+        if word in (SELF, "") or self.exact.get(word):
+            return self.exact.get(word, [])
+        return self.by_first_name.get(word) or self.by_description(reference)
+
+    def by_description(self, reference: str) -> list[Someone]:
+        """Those of that name with that relation or, failing any, with none."""
+        # In title case, since a known name is found however it is typed.
+        if not (parts := described(reference.title())):
+            return []
+        name, relation = map(handle, parts)
+        named = self.exact.get(name) or self.by_first_name.get(name, [])
+        related = [person for person in named if person in self.answering_to(relation)]
+        return related or [person for person in named if not person.relation]
 
 
 def unresolved(reference: str, candidates: Iterable[Named]) -> dict[str, object]:

@@ -8,6 +8,7 @@ from preferences.assertions import contexts
 from preferences.terms import DISLIKE, FACT, INFERRED, LIKE, RULE, Claim
 
 VERBS = {RULE: "", LIKE: "likes ", DISLIKE: "dislikes ", FACT: ""}
+MARKUP = len("- You: : \n")
 NO_MARKS = str.maketrans("[]:", "() ")
 
 

@@ -1,76 +1,60 @@
-"""The preferences in force at a moment. Every search runs this, hence the plain SQL."""
+"""The preferences in force at a moment, ranked for a request."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import starmap
 from typing import Any, NamedTuple
 
-import orjson
+import numpy as np
 
 from longmemory.core import clock
-from longmemory.core.db import sql
+from longmemory.core.prompt import CHARS_PER_TOKEN
+from longmemory.search.arrays import Ints, Mask
 from longmemory.search.text.query import Query
-from longmemory.search.text.words import words
 from preferences.assertions import contexts
-from preferences.assertions.precedence import deduplicate, in_force
+from preferences.assertions.precedence import deduplicate
 from preferences.people import names
-from preferences.recall import lines, ranking
+from preferences.recall import lines
+from preferences.recall.snapshots import Row, Snapshot, Someone, cache
 from preferences.terms import GENERAL, RULE
 
-PEOPLE = """
-    SELECT id, public_id, name, relation, aliases FROM preferences_person
-    WHERE owner_id = %s ORDER BY id
-"""
-CURRENT = """
-    SELECT public_id, person_id, domain, key, value, polarity, provenance, confidence, context,
-        replace, slot, key_digest, value_digest, valid_until, last_seen
-    FROM preferences_assertion
-    WHERE id IN (
-        SELECT id FROM preferences_assertion WHERE person_id IN ({people}) AND ended_at IS NULL
-        UNION ALL
-        SELECT id FROM preferences_assertion WHERE person_id IN ({people}) AND ended_at > %s
-    ) AND valid_from <= %s AND (valid_until IS NULL OR valid_until >= %s)
-    ORDER BY valid_from DESC, id DESC
-"""
-
-
-class Someone(NamedTuple):
-    pk: int
-    public_id: str
-    name: str
-    relation: str
-    aliases: list[str]
-
-
-@dataclass(slots=True)
-class Row:
-    public_id: str
-    person_id: int
-    domain: str
-    key: str
-    value: str
-    polarity: str
-    provenance: str
-    confidence: float
-    context: Any
-    replace: bool
-    slot: int
-    key_digest: int
-    value_digest: int
-    valid_until: datetime | None
-    last_seen: datetime
+MAX_RESULTS = 200  # Besides rules, where no `max_per_person` is given.
+MAX_SELECTIONS = 8
 
 
 @dataclass
 class Recall:
+    """Each line is one preference, and each list has the best first."""
+
     heading: str
     rule_lines: list[str] = field(default_factory=list)
+    relevant_lines: list[str] = field(default_factory=list)  # Those that bear on the query.
     other_lines: list[str] = field(default_factory=list)
+    omitted: int = 0  # How many are in force and in none of those lists.
     preferences: list[dict[str, Any]] = field(default_factory=list)
-    persons: list[dict[str, Any]] = field(default_factory=list)  # The same ones, by person.
+    chosen: list[tuple[str, Someone]] = field(default_factory=list)
     unresolved: list[dict[str, Any]] = field(default_factory=list)
+    is_known: bool = False  # False if the owner never had a person or an event.
+
+    @property
+    def persons(self) -> list[dict[str, Any]]:
+        """The preferences by person."""
+        entries: dict[str, dict[str, Any]] = {
+            person.public_id: {"ref": reference, "person": names.brief(person), "assertions": []}
+            for reference, person in self.chosen
+        }
+        for preference in self.preferences:
+            entries[preference["person"]["id"]]["assertions"].append(preference)
+        return list(entries.values())
+
+
+class Selection(NamedTuple):
+    """The rows of a snapshot that a request's people, domains and circumstances leave."""
+
+    numbers: Ints
+    is_rule: Mask
+    person_ids: Ints
+    lengths: Ints  # No line is shorter.
 
 
 def recall(
@@ -81,113 +65,127 @@ def recall(
     domains: Sequence[str] | None = None,
     location: str | None = None,
     occasion: str | None = None,
-    max_per_person: int = 12,
+    max_per_person: int | None = None,
+    token_budget: int = 2000,
     query: Query | None = None,
 ) -> Recall:
-    """`at` is in the zone or offset that decides the time of day."""
+    """Call it in a read transaction. `at` is in the zone that decides the time of day.
+
+    It offers more lines than fit `token_budget`, but not all of thousands.
+    """
     answer = Recall(lines.heading(at))
-    chosen, answer.unresolved = choose(read_people(owner_id), persons)
-    if chosen:
-        holding = contexts.circumstances(at, location or "", occasion or "")
-        rows = read_current([person.pk for _, person in chosen], at, domains, holding)
-        instant = at.astimezone(UTC)
-        ranked = rank(deduplicate(in_force(rows, instant)), instant, max_per_person, query)
-        present(answer, chosen, ranked, at)
+    snapshot = cache.get(owner_id, at.astimezone(UTC)) if owner_id else None
+    answer.is_known = snapshot is not None
+    answer.chosen, answer.unresolved = choose(snapshot, persons)
+    if not (snapshot and snapshot.rows and answer.chosen):
+        return answer
+    holding = contexts.circumstances(at, location or "", occasion or "")
+    chosen = frozenset(person.pk for _, person in answer.chosen)
+    selection = select(snapshot, chosen, frozenset(domains or ()), frozenset(holding))
+    scores, confidences = snapshot.scorer.at(at)
+    relevance = snapshot.topics.relevance(query) if query else np.zeros(len(scores))
+    numbers, is_rule = selection.numbers, selection.is_rule
+    order = np.lexsort((-scores[numbers], -relevance[numbers] * ~is_rule, ~is_rule))
+    if max_per_person is not None:
+        order = order[
+            is_rule[order] | (places_in_group(selection.person_ids[order]) < max_per_person)
+        ]
+    rules = np.count_nonzero(is_rule)
+
+    listed = numbers[order if max_per_person is not None else order[: rules + MAX_RESULTS]]
+    figures = (column[listed].round(4).tolist() for column in (scores, confidences))
+    answer.preferences = [
+        {**result(snapshot, snapshot.rows[number]), "score": score, "effective_confidence": sure}
+        for number, score, sure in zip(listed.tolist(), *figures, strict=True)
+    ]
+
+    others = order[rules:]
+    offered = numbers[others[within_budget(selection.lengths[others], token_budget)]]
+    relevant = np.count_nonzero(relevance[offered])
+    answer.rule_lines, answer.relevant_lines, answer.other_lines = (
+        [line(snapshot, snapshot.rows[number], at) for number in some.tolist()]
+        for some in (listed[:rules], offered[:relevant], offered[relevant:])
+    )
+    answer.omitted = int(len(numbers) - rules - len(offered))
     return answer
 
 
-def read_people(owner_id: int | None) -> list[Someone]:
-    found = [] if owner_id is None else sql.rows(PEOPLE, [owner_id])
-    return [Someone._make((*row[:-1], orjson.loads(row[-1]))) for row in found]
-
-
 def choose(
-    people: list[Someone], references: Sequence[str]
+    snapshot: Snapshot | None, references: Sequence[str]
 ) -> tuple[list[tuple[str, Someone]], list[dict[str, Any]]]:
     """Each person meant, once, with the reference to them; and the references that fail."""
     chosen: dict[int, tuple[str, Someone]] = {}
     unresolved = []
     specific = [reference for reference in dict.fromkeys(references) if reference != names.EVERYONE]
-    directory = names.Directory(people if specific else [])
     for reference in specific:
-        candidates = directory.candidates(reference)
+        candidates = snapshot.directory.candidates(reference) if snapshot else []
         if len(candidates) == 1:
             chosen.setdefault(candidates[0].pk, (reference, candidates[0]))
         elif names.handle(reference) != names.SELF:
             unresolved.append(names.unresolved(reference, candidates))
-    for person in people if names.EVERYONE in references else []:
+    for person in snapshot.people.values() if snapshot and names.EVERYONE in references else []:
         reference = names.SELF if person.relation == names.SELF else person.name
         chosen.setdefault(person.pk, (reference, person))
     return list(chosen.values()), unresolved
 
 
-def read_current(
-    people: list[int], at: datetime, domains: Sequence[str] | None, holding: set[tuple[str, str]]
-) -> list[Row]:
-    """What is valid at that time and fits the occasion, newest first."""
-    statement = CURRENT.format(people=sql.marks(people))
-    wanted = {GENERAL, *domains} if domains else None
-    rows = []
-    for row in starmap(Row, sql.rows(statement, [*people, *people, *[sql.to_column(at)] * 3])):
-        if wanted and row.domain not in wanted:
-            continue
-        row.context = orjson.loads(row.context)
-        if not row.context or contexts.applies(row.context, holding):
-            row.valid_until = row.valid_until and sql.from_column(row.valid_until)
-            row.last_seen = sql.from_column(row.last_seen)
-            rows.append(row)
-    return rows
+def select(
+    snapshot: Snapshot,
+    people: frozenset[int],
+    domains: frozenset[str],
+    holding: frozenset[tuple[str, str]],
+) -> Selection:
+    key = people, domains, holding
+    if selection := snapshot.selections.get(key):
+        return Selection._make(selection)
+    fitting = [
+        row
+        for row in snapshot.newest_first
+        if row.person_id in people
+        and (not domains or row.domain in domains or row.domain == GENERAL)
+        and (not row.context or contexts.applies(row.context, holding))
+    ]
+    kept = set(deduplicate(fitting))
+    columns = [
+        (number, row.polarity == RULE, row.person_id, len(row.key) + len(row.value) + lines.MARKUP)
+        for number, row in enumerate(snapshot.rows)
+        if row in kept
+    ]
+    numbers, is_rule, person_ids, lengths = np.array(columns, np.int64).reshape(-1, 4).T
+    if len(snapshot.selections) >= MAX_SELECTIONS:
+        snapshot.selections.clear()
+    snapshot.selections[key] = selection = Selection(numbers, is_rule > 0, person_ids, lengths)
+    return selection
 
 
-def rank(
-    rows: list[Row], at: datetime, max_per_person: int, query: Query | None
-) -> list[tuple[float, Row]]:
-    """Rules first, then by score. Rules count towards a person's limit, but all are kept.
-
-    Past the limit, as many again are kept of those that share a word with the query.
-    """
-    scored = [(ranking.score(row, at, len(row.context)), row) for row in rows]
-    scored.sort(key=lambda pair: (pair[1].polarity != RULE, -pair[0], pair[1].key, pair[1].value))
-    taken: dict[int, int] = defaultdict(int)
-    extra: dict[int, int] = defaultdict(int)
-    kept = []
-    for score, row in scored:
-        if row.polarity == RULE or taken[row.person_id] < max_per_person:
-            taken[row.person_id] += 1
-            kept.append((score, row))
-        elif query and extra[row.person_id] < max_per_person and asks_about(query, row):
-            extra[row.person_id] += 1
-            kept.append((score, row))
-    return kept
+def places_in_group(groups: Ints) -> Ints:
+    """For each item, how many of its group come before it."""
+    by_group = groups.argsort(kind="stable")
+    places = np.empty_like(by_group)
+    places[by_group] = np.arange(len(groups)) - groups[by_group].searchsorted(groups[by_group])
+    return places
 
 
-def asks_about(query: Query, row: Row) -> bool:
-    terms = {word.term for word in words(f"{row.key.replace('_', ' ')} {row.value}")}
-    return any(each.is_content and each.word.term in terms for each in query.words)
+def within_budget(lengths: Ints, token_budget: int) -> Mask:
+    """The first lines, up to twice the budget so that one which doesn't fit can be skipped."""
+    room = token_budget * CHARS_PER_TOKEN
+    fits = lengths <= room
+    return fits & ((lengths * fits).cumsum() <= 2 * room)
 
 
-def present(
-    answer: Recall, chosen: list[tuple[str, Someone]], ranked: list[tuple[float, Row]], at: datetime
-) -> None:
-    entries: dict[int, dict[str, Any]] = {
-        person.pk: {"ref": reference, "person": names.brief(person), "assertions": []}
-        for reference, person in chosen
-    }
-    labels = {person.pk: lines.speaker(names.label(person)) for _, person in chosen}
-    answer.persons = list(entries.values())
-    for score, row in ranked:
-        entry = entries[row.person_id]
-        preference = as_result(row, entry["person"], score, at)
-        entry["assertions"].append(preference)
-        answer.preferences.append(preference)
-        block = answer.rule_lines if row.polarity == RULE else answer.other_lines
-        block.append(lines.line(labels[row.person_id], row, at.tzinfo))
+def line(snapshot: Snapshot, row: Row, at: datetime) -> str:
+    if row.line:
+        return row.line
+    text = lines.line(lines.speaker(names.label(snapshot.people[row.person_id])), row, at.tzinfo)
+    if not row.valid_until:  # An end is shown in the request's zone.
+        row.line = text
+    return text
 
 
-def as_result(row: Row, person: dict[str, str], score: float, at: datetime) -> dict[str, Any]:
-    return {
+def result(snapshot: Snapshot, row: Row) -> dict[str, Any]:
+    row.result = row.result or {
         "id": row.public_id,
-        "person": person,
+        "person": names.brief(snapshot.people[row.person_id]),
         "domain": row.domain,
         "key": row.key,
         "value": row.value,
@@ -195,6 +193,5 @@ def as_result(row: Row, person: dict[str, str], score: float, at: datetime) -> d
         "provenance": row.provenance,
         "context": row.context,
         "valid_until": row.valid_until and clock.stamp(row.valid_until),
-        "score": round(score, 4),
-        "effective_confidence": round(ranking.effective_confidence(row, at), 4),
     }
+    return row.result

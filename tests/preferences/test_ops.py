@@ -1,6 +1,14 @@
 import pytest
 
+from longmemory.core.errors import Conflict
+from longmemory.core.http.serializers import validated
+from longmemory.tenants.actors import operator
+from longmemory.tenants.keys import create_key
 from preferences.models import Assertion
+from preferences.serializers import Op
+from preferences.services import apply_ops
+from tests.clients import Api
+from tests.preferences.conftest import User
 
 
 def test_a_batch_of_each_kind(ann):
@@ -210,3 +218,31 @@ def test_a_temporary_fact_reads_none_of_those_that_it_only_covers(ann, monkeypat
     ann.ops(fact | {"value": "Ghent"})
     assert read == []
     assert ann.values() == ["Ghent"]
+
+
+def test_each_change_has_its_author(ann, time):
+    def writer():
+        key, secret = create_key(tenant=ann.api.tenant)
+        time.advance(days=1)
+        return key.public_id, User(Api(secret), "ann")
+
+    (first, one), (second, two), (third, three) = writer(), writer(), writer()
+    one.say("Porto", "fact", key="city")
+    two.say("Porto", "fact", key="city")
+    three.say("Ghent", "fact", key="city")
+    one.retract(key="city")
+    history = ann.listed("preferences", history="true")
+    assert [(row["created_by"], row["repeated_by"], row["ended_by"]) for row in history] == [
+        (third, "", first),
+        (first, second, third),
+    ]
+
+
+def test_a_correction_of_what_has_ended_changes_nothing(ann):
+    old = ann.say("tea")["assertion_id"]
+    ann.retract(assertion_id=old)
+    ops = [{"op": "retract", "assertion_id": old}, {"op": "assert", "key": "k", "value": "v"}]
+    valid, actor = [validated(Op, op) for op in ops], operator(ann.api.tenant.pk)
+    with pytest.raises(Conflict):
+        apply_ops(actor=actor, owner_name="ann", ops=valid, must_exist=True)
+    assert ann.values() == []

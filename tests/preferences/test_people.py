@@ -115,3 +115,22 @@ def test_forgetting_erases_the_person_and_their_history(ann):
     assert ann.listed("people") == ann.listed("preferences", history="true") == []
     ann.log({"persons": ["Bob"], "payload": {"item": "tea"}})
     assert ann.values(persons=["*"]) == []
+
+
+@pytest.mark.parametrize("who", ["my daughter Ana", "Ana (daughter)", "Ana, my daughter"])
+@pytest.mark.parametrize("known_as", ["daughter", "Ana", "my daughter Ana"])
+def test_a_relation_with_a_name_finds_the_known_person(ann, known_as, who):
+    first, second = ann.say("tea", person=known_as), ann.say("jam", person=who)
+    assert first["person_id"] == second["person_id"]
+    assert ann.values(persons=["ana"]) == ["jam", "tea"]
+
+
+def test_a_relation_with_another_name_is_another_person(ann):
+    for who in "my daughter Ana", "my daughter Bea", "my friend Ana", "my friend from work":
+        ann.say("tea", person=who)
+    assert [(person["name"], person["relation"]) for person in ann.listed("people")] == [
+        ("Ana", "daughter"),
+        ("Bea", "daughter"),
+        ("Ana", "friend"),
+        ("friend from work", "friend from work"),
+    ]

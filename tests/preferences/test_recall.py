@@ -134,14 +134,80 @@ def test_a_bare_star_is_everyone(ann):
     assert ann.values(persons="*") == ["tea"]
 
 
-def test_a_search_adds_what_the_query_asks_about_past_a_persons_limit(ann, time):
+def likes(count, start=0):
+    return [
+        {"op": "assert", "key": f"topic {n}", "value": f"choice {n}", "polarity": "like"}
+        for n in range(start, start + count)
+    ]
+
+
+def shown(answer):
+    return [line for line in answer["context"].splitlines() if line.startswith("- ")]
+
+
+def test_only_the_budget_caps_a_search(ann, time):
+    ann.say("Ghent", "fact", key="home city")
+    time.advance(days=30)
+    ann.ops(*likes(29))
+    answer = ann.api.search("find a plumber near me")
+    assert (len(answer["preferences"]), len(shown(answer)), answer["omitted"]) == (30, 30, 0)
+
+
+@pytest.mark.parametrize("cap", [{"max_per_person": 3}, {"token_budget": 40}])
+def test_what_bears_on_the_request_outlasts_a_cap_and_the_rest_is_counted(ann, time, cap):
     ann.say("44", "fact", key="shoe_size")
     time.advance(days=30)
-    ann.ops(*({"op": "assert", "key": f"k{n}", "value": "v"} for n in range(15)))
-    assert len(ann.api.search("order the dinner")["preferences"]) == 12
-    asked = ann.api.search("Which shoes fit me?")
-    assert len(asked["preferences"]) == 13
-    assert "shoe_size: 44" in asked["context"]
+    ann.ops(*likes(29))
+    answer = ann.api.search("Which shoes fit me?", **cap)
+    assert shown(answer)[0] == "- You: shoe_size: 44"
+    assert answer["omitted"] == 30 - len(shown(answer)) >= 27
+    assert len(answer["preferences"]) == cap.get("max_per_person", 30)
+
+
+def test_a_person_who_is_named_comes_first(ann, time):
+    ann.say("tulips", key="flowers", person="my wife Priya")
+    time.advance(days=30)
+    ann.ops(*likes(5))
+    for query in "a gift for Priya", "a gift for my wife":
+        assert ann.api.search(query)["preferences"][0]["value"] == "tulips"
+
+
+def test_the_answer_is_bounded_however_many_there_are(ann):
+    ann.say("peanuts", "rule")
+    ann.ops(*likes(200))
+    ann.ops(*likes(100, start=200))
+    answer = ann.api.search("dinner", token_budget=300)
+    assert len(answer["preferences"]) == 1 + 200
+    assert answer["omitted"] == 301 - len(shown(answer))
+    assert ann.recall()["omitted"] == 301 - 12
+
+
+def test_a_repeated_recall_reads_only_the_revision(ann, time, django_assert_num_queries):
+    ann.say("tea")
+    owner = Owner.objects.get(tenant=ann.api.tenant, name="ann")
+    recall(owner_id=owner.pk, at=time.time, persons=["*"])
+    time.advance(hours=1)
+    with django_assert_num_queries(1):
+        found = recall(owner_id=owner.pk, at=time.time, persons=["*"])
+    assert found.other_lines == ["- You: likes food: tea"]
+
+
+def test_time_alone_begins_and_ends_preferences(ann, time):
+    ann.say("Porto", "fact", key="city")
+    ann.say("Ghent", "fact", key="city", valid_from="2026-07-03")
+    ann.say("Oslo", "fact", key="city", valid_from="2026-07-05", valid_until="2026-07-05")
+    seen = []
+    for _ in range(6):
+        seen += ann.values()
+        time.advance(days=1)
+    assert seen == ["Porto", "Porto", "Ghent", "Ghent", "Oslo", "Ghent"]
+    assert ann.values(at="2026-07-02") == ["Porto"]
+
+
+def test_an_end_is_shown_in_each_requests_zone(ann):
+    ann.say("tea", valid_until="2026-07-09T20:00:00Z")
+    for zone, day in ("UTC", 9), ("Asia/Tokyo", 10):
+        assert ann.lines(timezone=zone) == [f"- You: likes food: tea (until 2026-07-{day:02})"]
 
 
 def test_todays_date_includes_what_was_said_today(ann):
