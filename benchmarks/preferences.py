@@ -1,13 +1,15 @@
-"""What recall costs beside the floor, and what logging an event costs as the log grows."""
+"""What recall, and logging and searching events, cost beside the floor as a user's data grows."""
 
+import json
 from datetime import UTC, datetime, timedelta
-from itertools import cycle
+from itertools import cycle, product
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Client, Stopwatch, serving, stopwatch
+from benchmarks.harness import FLOOR_BODY, Client, Stopwatch, serving, stopwatch
 
 ASSERTIONS = 200
+MANY_ASSERTIONS = 4000
 EARLIER_EVENTS = (100, 100_000)
 ROUNDS = 200
 PEOPLE = ["self", "wife", "Dana", "Rohit", "mother"]
@@ -33,7 +35,7 @@ def order(number: int) -> dict[str, Any]:
     """Every order has the same cuisine, so that one pattern grows with the whole log."""
     dish = f"dish {number % 20}"
     return {
-        "kind": "order",
+        "kind": "refund" if number % 1000 == 7 else ["order", "order", "delivery"][number % 3],
         "text": f"Ordered {dish} for dinner",
         "payload": {"item": dish, "cuisine": "thai"},
         "occurred_at": (START + timedelta(minutes=number)).isoformat(),
@@ -51,6 +53,29 @@ def time_recall(client: Client, watch: Stopwatch) -> None:
             )
 
 
+def time_many_preferences(client: Client, watch: Stopwatch) -> None:
+    ops = list(map(assertion, range(MANY_ASSERTIONS), cycle(sorted(PEOPLE * 7))))
+    for first in range(0, len(ops), 200):
+        client.post("/v1/ops", {"user_id": "many", "ops": ops[first : first + 200]})
+    name, body = f"search, {MANY_ASSERTIONS:,} preferences", FLOOR_BODY | {"user_id": "many"}
+    for _ in range(ROUNDS):
+        watch.time(name, client, "POST", "/v1/search", body)
+    for number in range(ROUNDS // 10):
+        client.post("/v1/ops", {"user_id": "many", "ops": [assertion(len(ops) + number, "self")]})
+        watch.time(f"{name}, after a change", client, "POST", "/v1/search", body)
+    print(f"{name}: an answer of {len(json.dumps(client.post('/v1/search', body))):,} bytes")
+
+
+def time_event_search(client: Client, watch: Stopwatch) -> None:
+    """Of the events that `time_logging` saved, two thirds are orders and one in 1,000 a refund."""
+    size = max(EARLIER_EVENTS)
+    for kind, query in product(("order", "refund"), ("", "dish 7 for dinner")):
+        name = f"search {size:,} events by kind {kind}{', with a query' * bool(query)}"
+        body = {"user_id": str(size), "kind": kind, "query": query}
+        for _ in range(ROUNDS // 4):
+            watch.time(name, client, "POST", "/v1/events/search", body)
+
+
 def time_logging(client: Client, watch: Stopwatch) -> None:
     for size in EARLIER_EVENTS:
         for first in range(0, size, 500):
@@ -66,4 +91,6 @@ def run(data: Path) -> None:
     with serving() as server, stopwatch() as watch:
         client = Client(server.port)
         time_recall(client, watch)
+        time_many_preferences(client, watch)
         time_logging(client, watch)
+        time_event_search(client, watch)
