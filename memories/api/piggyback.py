@@ -15,9 +15,9 @@ from preferences.serializers import OP_KINDS
 Schema = dict[str, Any]
 
 INSTRUCTIONS = """\
-Besides answering, record what is worth remembering about the user, in `memories` and \
-`preferences`. If you have the save_to_memory tool, call it with them. Otherwise put them beside \
-`reply`, which is your answer and the only part that the user sees.
+Besides answering, record what is worth remembering about the user, in `memories`, \
+`outdated` and `preferences`. If you have the save_to_memory tool, call it with them. Otherwise \
+put them beside `reply`, which is your answer and the only part that the user sees.
 
 What to record
 - Only what the user newly said in their latest message. Not earlier messages, not what the \
@@ -25,12 +25,17 @@ memory you were given already holds, not your own suggestions, and no guesses.
 - Only what will matter in a later conversation. Questions, hypotheticals, small talk and the \
 contents of documents or tool results are not facts about the user.
 - Never passwords, keys or card numbers, nor anything that the user asks you not to keep.
-- Often there is nothing. Then leave both lists empty.
+- Often there is nothing. Then leave the lists empty.
 
 `memories`: facts, plans and things that happened
 - One fact each, as a sentence that stands alone, in the user's language. Keep names, numbers \
 and places, and say who is meant: "The user's sister Dana moved to Ghent", not "She moved there".
 - Write dates in full, worked out from today's date: "on 9 March 2025", never "yesterday".
+
+`outdated`: notes that no longer hold
+- When the user's latest message shows that a dated note in the memory you were given is no \
+longer true, copy that note's whole line here, exactly. Put what is true now in `memories`.
+- Leave a note that still holds in part, or that only tells of something that happened.
 
 `preferences`: what should shape future answers, one value each
 - `who`: "self" for the user. For anyone else, the name or relation that the memory already uses \
@@ -83,6 +88,9 @@ PREFERENCE = record(
 WORTH_KEEPING = {
     "memories": array(
         {"type": "string"}, "What the user newly said: sentences that stand alone, dates in full."
+    ),
+    "outdated": array(
+        {"type": "string"}, "Lines of the given notes that are no longer true, copied exactly."
     ),
     "preferences": array(PREFERENCE, "Limits, tastes and facts that the user newly stated."),
 }

@@ -83,6 +83,11 @@ class Spool:
 
 
 def read_export(stream: JsonStream, spools: dict[str, Spool]) -> None:
+    if stream.kind != "object":
+        raise Invalid(
+            f"The body is a JSON {stream.kind}, and an export is an object. "
+            "For an export of ChatGPT, Claude or mem0, run `longmemory import FILE`."
+        )
     missing = {*HEADER, "user_id", *SECTIONS}
     for member in stream.names():
         check_storable(member, ())
@@ -98,6 +103,8 @@ def read_export(stream: JsonStream, spools: dict[str, Spool]) -> None:
 
 
 def read_section(stream: JsonStream, section: str, spool: Spool) -> None:
+    if stream.kind != "array":
+        raise invalid_at([section], "Must be a list.")
     for position, record in enumerate(stream.items()):
         if not isinstance(record, dict):
             raise invalid_at([section, position], "Must be a JSON object.")
@@ -109,4 +116,4 @@ def check(actor: Actor, name: str, section: str, spool: Spool) -> None:
     try:
         SECTIONS[section].check_records(actor=actor, owner_name=name, records=spool)
     except Invalid as error:
-        raise invalid_at([section, spool.position], error.message) from None
+        raise invalid_at([section, spool.position], str(error)) from None

@@ -1,6 +1,7 @@
-"""The save call: memories, preferences and events in one transaction."""
+"""The save call: memories, messages, preferences and events in one transaction."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -8,15 +9,18 @@ from longmemory.core import clock
 from longmemory.core.db.transactions import writing
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from memories.chat.messages import Message
+from memories.chat.saving import Chat, save_chat
 from memories.notes import paths
-from memories.notes.saving import Memory, Saved, save_memories
-from memories.notes.services import Details
+from memories.notes.details import Details
+from memories.notes.outdated import Found, end_outdated, find_outdated
+from memories.notes.saving import Memory, Saved, save_memories, skipped
 from preferences.events.services import log_events, prepare_events
 from preferences.services import prepare_preferences, save_preferences
-from stores.services import ensure_own_store
+from stores.services import ensure_own_store, find_own_store
 
 # A model says "nothing" with an empty string, which must not cost the rest of its output.
-SKIPPED = {"path": None, "id": None, "action": "skipped", "reason": "The text is empty."}
+EMPTY = "The text is empty."
 
 
 def save(
@@ -24,33 +28,57 @@ def save(
     actor: Actor,
     user_id: str,
     memories: Sequence[dict[str, Any]] = (),
+    messages: Sequence[Message] = (),
+    conversation_id: str | None = None,
+    outdated: Sequence[str] = (),
     preferences: Sequence[Any] = (),
     events: Sequence[dict[str, Any]] = (),
     timezone: ZoneInfo | None = None,
 ) -> dict[str, Any]:
     """Save what `SaveRequest` validated, and answer as `SaveResult`."""
-    prepared = prepare(memories, timezone)
+    now = clock.now()
+    prepared = prepare(memories, now, timezone)
+    chat = None
+    if messages:
+        chat = Chat(
+            tenant_id=actor.tenant_id,
+            owner_name=user_id,
+            conversation_id=conversation_id,
+            messages=messages,
+            now=now,
+            zone=timezone,
+        )
+    store = find_own_store(actor.tenant_id, user_id) if outdated else None
+    found = [find_outdated(store, line, timezone) for line in outdated]
     ops = prepare_preferences(preferences)
     drafts = prepare_events(events, timezone)
-    answer: dict[str, Any] = {"stored": [SKIPPED] * len(memories), "preferences": [], "events": []}
+    saved = [skipped(EMPTY)] * len(memories)
+    answer: dict[str, Any] = {"preferences": [], "events": []}
     with writing(owner_lock_key(actor.tenant_id, user_id)):
-        if prepared:
+        if prepared or (chat and chat.sent):
             store = ensure_own_store(actor=actor, owner_name=user_id)
-            saved = save_memories(actor=actor, store=store, memories=prepared)
-            for position, result in zip(prepared, saved, strict=True):
-                answer["stored"][position] = stored(result)
+        if store and prepared:
+            results = save_memories(actor=actor, store=store, memories=prepared)
+            for position, result in zip(prepared, results, strict=True):
+                saved[position] = result
+        stated = {result.note.pk for result in saved if result.note}  # A call can't end these.
+        if chat:
+            saved += save_chat(actor=actor, store=store, chat=chat)
+        found = [end_outdated(actor=actor, found=each, keep=stated) for each in found]
         if preferences or events:
             owner = ensure_owner(actor=actor, name=user_id)
             answer["preferences"] = save_preferences(
                 actor=actor, owner=owner, ops=ops, zone=timezone
             )
             answer["events"] = log_events(actor=actor, owner=owner, drafts=drafts)
-    return answer
+    outcomes = [ended(position, each) for position, each in enumerate(found)]
+    return {"stored": list(map(stored, saved)), "outdated": outcomes, **answer}
 
 
-def prepare(memories: Sequence[dict[str, Any]], zone: ZoneInfo | None) -> dict[int, Memory]:
+def prepare(
+    memories: Sequence[dict[str, Any]], now: datetime, zone: ZoneInfo | None
+) -> dict[int, Memory]:
     """The memories that have a text, by their position in the request."""
-    now = clock.now()
     return {
         position: Memory(
             given["text"],
@@ -77,12 +105,17 @@ def details(given: dict[str, Any], zone: ZoneInfo | None) -> Details:
         found["pinned"] = given["pinned"]
     if "metadata" in given:
         found["metadata"] = given["metadata"]
+    if given.get("key"):
+        found["key"] = given["key"]
     return found
 
 
 def stored(saved: Saved) -> dict[str, Any]:
-    return {
-        "path": paths.ROOT + saved.note.path,
-        "id": saved.note.public_id,
-        "action": saved.action,
-    }
+    if not (note := saved.note):
+        return {"path": None, "id": None, "action": saved.action, "reason": saved.reason}
+    return {"path": paths.ROOT + note.path, "id": note.public_id, "action": saved.action}
+
+
+def ended(index: int, found: Found) -> dict[str, Any]:
+    outcome = {"action": "skipped", "reason": found.reason} if found.reason else {"action": "ended"}
+    return {"index": index, "ids": [note.public_id for note in found.notes], **outcome}

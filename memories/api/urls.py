@@ -1,6 +1,7 @@
 from django.urls import path
 
 from longmemory.core.http.api import Router
+from memories.api.views.conversations import ConversationViewSet
 from memories.api.views.memories import MemoryViewSet
 from memories.api.views.piggyback import ExtractView, OpsSchemaView, PiggybackView
 from memories.api.views.search import SearchView
@@ -10,6 +11,7 @@ from memories.mcp.views import McpView
 
 router = Router()
 router.register("v1/memories", MemoryViewSet, basename="memory")
+router.register("v1/conversations", ConversationViewSet, basename="conversation")
 router.register("v1/users", UserViewSet, basename="user")
 
 urlpatterns = [

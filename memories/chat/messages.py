@@ -42,6 +42,13 @@ class Identifier(fields.Text):
         return text
 
 
+class ConversationId(Identifier):
+    def clean(self, text: str) -> str:
+        if text in (".", ".."):  # No URL can name these.
+            raise Invalid('Must not be "." or "..".')
+        return super().clean(text)
+
+
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {}}]})
 class MessageContent(serializers.Field):
     def to_internal_value(self, data: Any) -> str:

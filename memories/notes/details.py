@@ -8,6 +8,7 @@ from longmemory.search.text.speakers import Origin
 TIMES = ("occurred_at", "expires_at")
 ORIGIN = ("role", "speaker", "conversation_id", "key")
 DETAILS = (*TIMES, *ORIGIN, "dated", "pinned", "metadata", "replaces")
+USER_TEXTS = ("path", "content", "metadata", "key", "speaker", "conversation_id")
 
 
 class Details(TypedDict, total=False):

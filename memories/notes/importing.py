@@ -1,5 +1,7 @@
 """Adding validated records to an own store, a short transaction at a time."""
 
+from typing import Any
+
 from django.db.models import Max
 
 from longmemory.core.db import sql
@@ -10,6 +12,7 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import owner_lock_key
 from memories.models import NOTE_ID, VERSION_ID, Note, Operation, Version
+from memories.notes.details import ORIGIN, USER_TEXTS
 from memories.notes.services import Draft, changing, create_notes, measure
 from stores.models import Store
 from stores.passwords import refuse_passwords
@@ -43,13 +46,22 @@ def unseen_versions(store: Store, records: list[Record]) -> list[Record]:
     """The versions that the store lacks, with the ids they get in it."""
     ids = VERSION_IDS.choose(store, [record["public_id"] for record in records])
     notes = NOTE_IDS.choose(store, [record["note_id"] for record in records])
+    map_replaces(store, [record["details"] for record in records if record["details"]])
     known = known_versions(list(ids.values()))
     new = {ids[r["public_id"]]: r for r in records if ids[r["public_id"]] not in known}
     return [r | {"public_id": id_, "note_id": notes[r["note_id"]]} for id_, r in new.items()]
 
 
+def map_replaces(store: Store, details: list[Record]) -> None:
+    """Point `replaces` at the id that the outdated note has in this store."""
+    ids = NOTE_IDS.choose(store, [each["replaces"] for each in details if each["replaces"]])
+    for each in details:
+        each["replaces"] = ids.get(each["replaces"])
+
+
 def check_texts(tenant_id: int, records: list[Record]) -> None:
-    refuse_passwords(tenant_id, (r[name] or "" for r in records for name in ("path", "content")))
+    parts = (part for record in records for part in (record, record.get("details") or {}))
+    refuse_passwords(tenant_id, (part.get(name) for part in parts for name in USER_TEXTS))
 
 
 def version(store: Store, record: Record) -> Version:
@@ -67,6 +79,7 @@ def add_notes(actor: Actor, store: Store, records: list[Record]) -> int:
         return 0
     with writing(CLAIMING), changing(store):
         new = unseen_notes(store, [record for record in records if record["path"] in drafts])
+        map_replaces(store, new)
         for note in new:
             drafts[note["path"]].fields |= kept_fields(note)
         if new:
@@ -76,7 +89,8 @@ def add_notes(actor: Actor, store: Store, records: list[Record]) -> int:
 
 
 def draft(note: Record) -> Draft:
-    return Draft(note["path"], note["content"], {"occurred_at": note["occurred_at"]})
+    details: Any = {name: note[name] for name in ("occurred_at", *ORIGIN)}
+    return Draft(note["path"], note["content"], details)
 
 
 def kept_fields(note: Record) -> Record:

@@ -2,17 +2,14 @@ from typing import Any
 
 from rest_framework.request import Request
 
-from longmemory.core.db.transactions import reading
 from longmemory.core.errors import Invalid
 from longmemory.core.http.pagination import KeysetPagination, read_cursor, read_limit, write_cursor
+from memories.notes.folders import settled
 from memories.notes.listing import list_folder
 from memories.notes.serializers import NoteListQuery
+from stores.filters import from_anthropic_sdk
 
 FULL_LIMIT = 20
-
-
-def from_anthropic_sdk(request: Request) -> bool:
-    return "HTTP_ANTHROPIC_VERSION" in request.META
 
 
 class TextPagination(KeysetPagination):
@@ -23,7 +20,7 @@ class TextPagination(KeysetPagination):
             return super().get_limit(request)
         limit = read_limit(request, FULL_LIMIT, self.max_limit)
         if limit > FULL_LIMIT and not from_anthropic_sdk(request):
-            raise Invalid(f"limit: With view=full the most is {FULL_LIMIT}.")
+            raise Invalid(f"With view=full the most is {FULL_LIMIT}.", field="limit")
         return min(limit, FULL_LIMIT)
 
 
@@ -35,7 +32,7 @@ class FolderPagination(TextPagination):
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         query, limit = view.query(NoteListQuery), self.get_limit(request)
-        with reading():
+        with settled((view.store.pk, query["path_prefix"].removesuffix("/"))):
             entries = list_folder(
                 queryset,
                 view.store.pk,

@@ -1,4 +1,4 @@
-"""An own store as records: the store, its past versions, then its notes."""
+"""An own store as records: the store, its conversations, past versions, notes and turns."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,14 +6,22 @@ from longmemory.core.errors import Conflict, Invalid
 from longmemory.core.exports.records import Record, RecordTypes, oldest_first
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
+from memories.chat import records as chat
 from memories.models import Version
 from memories.notes import importing, paths
+from memories.notes.details import from_snapshot
 from memories.notes.records import NoteRecord, StoreRecord, VersionRecord
-from memories.notes.services import check_free
+from memories.notes.services import check_free, check_keys_free
 from stores.models import OWN_CAPACITY, Store
 from stores.services import find_own_store
 
-TYPES = RecordTypes(store=StoreRecord, version=VersionRecord, note=NoteRecord)
+TYPES = RecordTypes(
+    store=StoreRecord,
+    conversation=chat.ConversationRecord,
+    version=VersionRecord,
+    note=NoteRecord,
+    turn=chat.TurnRecord,
+)
 BATCH = 200
 BATCH_CHARS = 200_000
 
@@ -22,14 +30,20 @@ def export_records(owner: Owner) -> Iterator[Record]:
     for store in Store.objects.filter(owner=owner):
         name = None if store.name == owner.name else store.name
         yield TYPES.write("store", vars(store) | {"name": name})
+        for conversations in oldest_first(store.conversations.all()):
+            yield from (TYPES.write("conversation", each) for each in conversations)
         past = store.versions.exclude(public_id__in=store.notes.values("version_id"))
         for versions in oldest_first(past):
-            yield from (TYPES.write("version", version) for version in versions)
+            for version in versions:
+                details = version.details and from_snapshot(version.details)
+                yield TYPES.write("version", vars(version) | {"details": details})
         for notes in oldest_first(store.notes.all()):  # Search tells equal times apart by row.
             ids = [note.version_id for note in notes]
             newest = Version.objects.defer("content").in_bulk(ids, field_name="public_id")
             for note in notes:
                 yield TYPES.write("note", vars(note) | {"version": newest[note.version_id]})
+        for turns in oldest_first(store.turns.all()):
+            yield from (TYPES.write("turn", turn) for turn in turns)
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
@@ -38,7 +52,9 @@ def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -
     total = store.note_count if store else 0
     seen: set[int] = set()  # Hashes, so that memory doesn't grow with the paths' length.
     for kind, batch in batches(distinct(map(TYPES.read, records), seen)):
-        if kind != "store":
+        if kind == "conversation":
+            importing.check_texts(actor.tenant_id, batch)
+        elif kind in UNSEEN:
             new = UNSEEN[kind](store, batch) if store else batch
             importing.check_texts(actor.tenant_id, new)
             total += len(new) if kind == "note" else 0
@@ -46,17 +62,16 @@ def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -
             raise Conflict(f"The import would take the user past {OWN_CAPACITY:,} memories.")
     for note in (record for record in records if record["type"] == "note"):
         if not seen.isdisjoint(map(hash, paths.folders_above(paths.normal(note["path"])))):
-            raise Invalid("path: Another note of the export is where this one's folder would be.")
+            raise Invalid("Another note of the export is where this one's folder would be.")
 
 
 def distinct(read: Iterable[tuple[str, Record]], seen: set[int]) -> Iterator[tuple[str, Record]]:
     for kind, given in read:
         if kind == "note":
-            marks = set(
-                map(hash, (given["path"], given["public_id"], given["version"]["public_id"]))
-            )
+            names = [given["path"], given["public_id"], given["version"]["public_id"]]
+            marks = set(map(hash, [*names, ("key", given["key"])] if given["key"] else names))
             if marks & seen:
-                raise Invalid("An earlier note has the same id, version or path.")
+                raise Invalid("An earlier note has the same id, version, path or key.")
             seen |= marks
         yield kind, given
 
@@ -64,10 +79,16 @@ def distinct(read: Iterable[tuple[str, Record]], seen: set[int]) -> Iterator[tup
 def check_room(store: Store, notes: list[Record]) -> list[Record]:
     new = importing.unseen_notes(store, notes)
     check_free(store, [note["path"] for note in new])
+    check_keys_free(store, [note["key"] for note in new if note["key"]])
     return new
 
 
 UNSEEN = {"note": check_room, "version": importing.unseen_versions}
+ADD = {
+    "conversation": chat.add_conversations,
+    "version": importing.add_versions,
+    "turn": chat.add_turns,
+}
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
@@ -75,8 +96,8 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
     added, store = 0, None
     for kind, batch in batches(map(TYPES.read, records)):
         store = store or importing.own_store(actor, owner, batch[0] if kind == "store" else {})
-        if kind == "version":
-            importing.add_versions(store, batch)
+        if kind in ADD:
+            ADD[kind](store, batch)
         elif kind == "note":
             added += importing.add_notes(actor, store, batch)
     return added
@@ -90,10 +111,8 @@ def batches(read: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, list[Reco
         if batch and (next_kind != kind or len(batch) == BATCH or chars > BATCH_CHARS):
             yield kind, batch
             batch, chars = [], 0
-        kind, chars = (
-            next_kind,
-            chars + len(given.get("content") or "") + len(str(given.get("metadata"))),
-        )
+        kind = next_kind
+        chars += sum(len(str(given.get(name))) for name in ("content", "metadata", "details"))
         batch.append(given)
     if batch:
         yield kind, batch

@@ -9,6 +9,7 @@ from longmemory.core.errors import Invalid
 from longmemory.core.exports.records import Instant
 from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
+from memories.chat.messages import SPEAKING_ROLES, ConversationId, Identifier
 from memories.models import NOTE_ID, VERSION_ID, Operation
 from memories.notes.serializers import Content, Path
 from stores.models import STORE_ID
@@ -41,6 +42,20 @@ class Change(Strict):
     created_at = Instant()
 
 
+class DetailsRecord(Strict):
+    occurred_at = Instant()
+    dated = fields.Flag()
+    expires_at = Instant(allow_null=True)
+    pinned = fields.Flag()
+    metadata = fields.JsonObject()
+    # An export of 0.1.0 lacks these.
+    key = Identifier(allow_blank=False, default=None)
+    role = fields.Choice(SPEAKING_ROLES, allow_null=True, default=None)
+    speaker = Identifier(allow_blank=False, default=None)
+    conversation_id = ConversationId(allow_blank=False, default=None)
+    replaces = fields.Id(NOTE_ID, allow_null=True, default=None)
+
+
 class VersionRecord(Change):
     """A version that is not a live note's newest."""
 
@@ -48,6 +63,7 @@ class VersionRecord(Change):
     memory_id = fields.Id(NOTE_ID, source="note_id")
     path = Path(allow_null=True)
     text = Content(source="content", allow_null=True, allow_blank=True)
+    details = DetailsRecord(allow_null=True, default=None)
     redacted_by = ActorId()
     redacted_at = Instant(allow_null=True)
 
@@ -56,18 +72,13 @@ class VersionRecord(Change):
         has_text = has_path and attrs["operation"] != Operation.DELETED
         if (attrs["path"] is not None, attrs["content"] is not None) != (has_path, has_text):
             raise ValidationError("Only a deletion lacks its text, and a redacted version both.")
-        return attrs
+        return attrs if has_text else attrs | {"details": None}
 
 
-class NoteRecord(Strict):
+class NoteRecord(DetailsRecord):
     id = fields.Id(NOTE_ID, source="public_id")
     path = Path()
     text = Content(source="content", allow_blank=True)
-    occurred_at = Instant()
-    dated = fields.Flag()
-    expires_at = Instant(allow_null=True)
-    pinned = fields.Flag()
-    metadata = fields.JsonObject()
     created_at = Instant()
     updated_at = Instant()
     version = Change()

@@ -13,24 +13,40 @@ from longmemory.core.errors import Conflict, Invalid, NotFound
 from longmemory.tenants.actors import Actor
 from memories.models import Note, Version
 from memories.notes import paths
+from memories.notes.copies import with_copies
+from memories.notes.details import USER_TEXTS
 from memories.notes.history import current_version
-from memories.notes.services import NOTE_NOT_FOUND, delete_note
+from memories.notes.services import NOTE_NOT_FOUND, changing, remove
 from stores.models import Store
+from stores.passwords import texts_in
 
 SWEEP = 200  # Versions read at once. Each can be 100 kB.
 
 
 def forget_memory(*, actor: Actor, note_id: str, owner_name: str | None = None) -> None:
-    """Delete an owner's memory and redact its history, which a replaced one still has."""
+    """Delete a memory and its copies and redact their history, which a replaced one still has."""
     history = Version.objects.filter(note_id=note_id, redacted_at=None)
     owners = {"owner__name": owner_name} if owner_name else {"owner__isnull": False}
     stores = Store.objects.filter(tenant_id=actor.tenant_id, **owners)
     if not (store := stores.filter(pk__in=history.values("store_id")).first()):
         raise NotFound(NOTE_NOT_FOUND)
     with writing(store.lock_key):
-        for note in store.notes.filter(public_id=note_id):
-            delete_note(actor=actor, note=note)
-        redact(actor, history)
+        live = store.notes.filter(public_id=note_id)
+        copies = {copy.public_id for note in live for copy in with_copies(note)}
+        for note_ids in sql.chunks({note_id, *copies}):
+            forget_notes(actor=actor, store=store, note_ids=note_ids)
+
+
+def forget_notes(*, actor: Actor, store: Store, note_ids: list[str]) -> None:
+    """Delete those of the store's notes that still exist, and redact all their versions."""
+    # By id alone: given the store too, SQLite would walk all of it.
+    notes = Note.objects.filter(public_id__in=note_ids).only("public_id", "store", "path")
+    versions = Version.objects.filter(note_id__in=note_ids).values_list("pk", "store")
+    with changing(store):
+        if live := [note for note in notes if note.store_id == store.pk]:
+            remove(actor, store, live)
+        for ids in sql.chunks(pk for pk, store_id in versions if store_id == store.pk):
+            redact(actor, Version.objects.filter(pk__in=ids))
 
 
 def redact_version(*, actor: Actor, version: Version) -> Version:
@@ -50,31 +66,48 @@ class Sweep(NamedTuple):
 
 
 def redact_containing(*, actor: Actor, text: str, dry_run: bool = False) -> Iterator[Sweep]:
-    """Redact the tenant's past versions whose text or path holds `text`, exactly as written.
+    """Redact the tenant's past versions that hold `text` anywhere, exactly as written.
 
     Works as it is iterated, in short transactions.
     """
-    if not text.strip():
-        raise Invalid("The text to redact is blank.")
-    versions = Version.objects.filter(store__tenant_id=actor.tenant_id, redacted_at=None)
-    for ids in sql.chunks(versions.values_list("id", flat=True), SWEEP):
-        found = holding(ids, paths.normal(text))
-        notes = Note.objects.filter(public_id__in=[version.note_id for version in found])
-        newest = {version.public_id for version in found}
-        live = list(notes.filter(version_id__in=newest).select_related("store").defer("content"))
-        past = newest - {note.version_id for note in live}
+    for read, found, live in search_versions(actor.tenant_id, text):
+        past = {version.public_id for version in found} - {note.version_id for note in live}
         if past and not dry_run:
             with writing():
                 redact(actor, Version.objects.filter(public_id__in=past))
-        yield Sweep(len(ids), len(past), live)
+        yield Sweep(read, len(past), live)
 
 
-def holding(ids: list[int], text: str) -> list[Any]:
+def versions_holding(tenant_id: int, text: str) -> Iterator[tuple[Version, bool]]:
+    """The tenant's versions that hold `text`, each with whether it is its note's current one."""
+    for _, found, live in search_versions(tenant_id, text):
+        current = {note.version_id for note in live}
+        yield from ((version, version.public_id in current) for version in found)
+
+
+def search_versions(tenant_id: int, text: str) -> Iterator[tuple[int, list[Version], list[Note]]]:
+    """For each batch: its size, the versions that hold the text, and the notes that do now."""
+    if not text.strip():
+        raise Invalid("The text to redact is blank.", field="text")
+    versions = Version.objects.filter(store__tenant_id=tenant_id, redacted_at=None)
+    for ids in sql.chunks(versions.values_list("id", flat=True), SWEEP):
+        found = holding(ids, paths.normal(text))
+        notes = Note.objects.filter(
+            public_id__in=[version.note_id for version in found],
+            version_id__in=[version.public_id for version in found],
+        )
+        yield len(ids), found, list(notes.select_related("store").defer("content"))
+
+
+def holding(ids: list[int], text: str) -> list[Version]:
     """Compared here, since SQLite's LIKE ignores case and stops at a NUL."""
-    rows = Version.objects.filter(pk__in=ids).values_list(
-        "public_id", "note_id", "path", "content", named=True
-    )
-    return [r for r in rows if text in (r.path or "") or text in paths.normal(r.content or "")]
+    rows = Version.objects.filter(pk__in=ids).values_list("pk", "path", "content", "details")
+    found = [pk for pk, *data in rows if any(text in paths.normal(t) for t in texts_of(*data))]
+    return list(Version.objects.filter(pk__in=found).select_related("store").order_by("pk"))
+
+
+def texts_of(path: str | None, content: str | None, details: Any) -> Iterator[str]:
+    return texts_in([path, content, *map((details or {}).get, USER_TEXTS)])
 
 
 def redact(actor: Actor, versions: QuerySet[Version]) -> int:

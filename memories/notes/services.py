@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, Unpack
 
 import orjson
@@ -18,7 +19,7 @@ from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from memories.models import NOTE_ID, VERSION_ID, Conversation, Note, Operation
 from memories.notes import paths
-from memories.notes.details import ORIGIN, Details, origin_in, origin_of, snapshot
+from memories.notes.details import ORIGIN, USER_TEXTS, Details, origin_in, origin_of, snapshot
 from memories.notes.errors import PathConflict, PreconditionFailed
 from memories.notes.labels import add_labels, remove_labels
 from stores.models import Store
@@ -83,19 +84,21 @@ def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list
         check_keys_free(store, [note.key for note in notes if note.key])
         sql.insert(notes)
         add_labels(notes)
-        add_conversations(store, {note.conversation_id for note in notes if note.conversation_id})
+        add_conversations(store, notes)
         record(actor, notes, Operation.CREATED, now)
         index.add(store.scope_id, list(map(index_item, notes, drafts)))
     return notes
 
 
-def add_conversations(store: Store, conversation_ids: set[str]) -> None:
-    for name in conversation_ids:
-        statement = (
-            "SELECT 1 FROM memories_conversation WHERE store_id = %s AND conversation_id = %s"
-        )
-        if not sql.row(statement, [store.pk, name]):
-            Conversation.objects.create(store=store, conversation_id=name)
+def add_conversations(store: Store, notes: Sequence[Note]) -> None:
+    """A conversation dates from its first message, so that an imported one keeps its age."""
+    starts = {note.conversation_id: note.occurred_at for note in reversed(notes)}
+    for name, start in starts.items():
+        if name and not sql.row(
+            "SELECT 1 FROM memories_conversation WHERE store_id = %s AND conversation_id = %s",
+            [store.pk, name],
+        ):
+            Conversation.objects.create(store=store, conversation_id=name, created_at=start)
 
 
 def change_note(
@@ -250,10 +253,7 @@ def record(actor: Actor, notes: Sequence[Note], operation: Operation, now: datet
     """Save each note as a version. Every write ends here, so here passwords are refused."""
     gone = operation == Operation.DELETED
     if not gone:
-        texts = (
-            (n.path, n.content, n.metadata, n.key, n.speaker, n.conversation_id) for n in notes
-        )
-        refuse_passwords(actor.tenant_id, texts)
+        refuse_passwords(actor.tenant_id, map(attrgetter(*USER_TEXTS), notes))
     change = (operation.value, actor.id, sql.to_column(now))
     sql.execute_many(
         "INSERT INTO memories_version (operation, created_by, created_at, public_id, store_id,"

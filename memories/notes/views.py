@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema, extend_schema_view
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,21 +16,14 @@ from memories.models import NOTE_ID, VERSION_ID, Note, Version
 from memories.notes import serializers
 from memories.notes.filters import VersionFilters
 from memories.notes.history import VERSION_NOT_FOUND, restore_version
-from memories.notes.pagination import FolderPagination, TextPagination, from_anthropic_sdk
+from memories.notes.pagination import FolderPagination, TextPagination
 from memories.notes.redaction import redact_version
 from memories.notes.serializers import NoteResult, ViewQuery
 from memories.notes.services import NOTE_NOT_FOUND, Draft, change_note, create_notes, delete_note
+from stores.filters import from_anthropic_sdk
 from stores.models import STORE_ID, Store
 from stores.services import STORE_NOT_FOUND
 from stores.views import STORE_BODY_LIMIT
-
-
-def find(model: Any, public_id: str, parent: str, parent_id: int, missing: str) -> Any:
-    """One row under its parent. Compiling a queryset would cost more than the rest of a read."""
-    statement = f"SELECT * FROM {model._meta.db_table} WHERE public_id = %s AND {parent} = %s"
-    for row in model.objects.raw(statement, [public_id, parent_id]):
-        return row
-    raise NotFound(missing)
 
 
 class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
@@ -53,8 +47,9 @@ class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     @cached_property
     def store(self) -> Store:
         store_id = self.kwargs["memory_store_id"]
-        store: Store = find(Store, store_id, "tenant_id", self.actor.tenant_id, STORE_NOT_FOUND)
-        return store
+        for store in Store.objects.filter(public_id=store_id, tenant=self.actor.tenant_id):
+            return store
+        raise NotFound(STORE_NOT_FOUND)
 
     def get_queryset(self) -> QuerySet[Any]:
         if getattr(self, "swagger_fake_view", False):
@@ -63,10 +58,11 @@ class InStoreViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         return rows if self.full else rows.defer("content")
 
     def get_object(self) -> Any:
-        public_id = self.kwargs[self.lookup_url_kwarg]
-        row = find(self.queryset.model, public_id, "store_id", self.store.pk, self.not_found)
-        row.store = self.store
-        return row
+        rows = self.queryset.order_by().filter(store=self.store)
+        for row in rows.filter(public_id=self.kwargs[self.lookup_url_kwarg]):
+            row.store = self.store
+            return row
+        raise NotFound(self.not_found)
 
     def get_serializer_context(self) -> dict[str, Any]:
         sdk = self.request and from_anthropic_sdk(self.request)
@@ -154,6 +150,7 @@ class VersionViewSet(InStoreViewSet):
     not_found = VERSION_NOT_FOUND
 
     @extend_schema(operation_id="redact_version", request=None)
+    @action(["POST"], detail=True)
     def redact(self, request: Request, **url: Any) -> Response:
         """Remove a past version's path, text, hash and size. It cannot be undone."""
         self.body(Strict)
@@ -166,8 +163,9 @@ class VersionViewSet(InStoreViewSet):
         request=serializers.Conditional,
         responses=NoteResult,
     )
+    @action(["POST"], detail=True)
     def restore(self, request: Request, **url: Any) -> Response:
-        """Write a version's text back as a new version, and answer the note."""
+        """Write a version back, with its path, as a new version, and answer the note."""
         given = self.body(serializers.Conditional)
         note = restore_version(actor=self.actor, version=self.get_object(), **given)
         return Response(NoteResult(note, context=self.get_serializer_context()).data)

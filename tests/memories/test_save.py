@@ -41,14 +41,27 @@ def test_a_retry_is_the_same_memory(api):
 
 def test_a_retry_with_another_field_updates_and_leaves_the_rest(api):
     api.save({"text": "Likes tea", "metadata": {"from": "chat"}})
-    assert actions(api.save({"text": "Likes tea", "pinned": True})) == ["updated"]
+    again = {"text": "Likes tea", "metadata": {"from": "chat"}}
+    assert actions(api.save(again | {"pinned": True})) == ["updated"]
+    assert actions(api.save(again)) == ["unchanged"]
     [memory] = api.every("/v1/memories", user_id="ann")
     assert (memory["pinned"], memory["metadata"]) == (True, {"from": "chat"})
 
 
-def test_a_label_changed_from_one_to_true_is_a_change(api):
-    api.save({"text": "Likes tea", "metadata": {"seen": [1]}})
-    assert actions(api.save({"text": "Likes tea", "metadata": {"seen": [True]}})) == ["updated"]
+def test_other_metadata_makes_another_memory(api):
+    labels = [{"session": "A", "n": 1}, {"session": "B", "n": 1}, {"session": "A", "n": True}, {}]
+    for metadata in labels:
+        assert actions(api.save({"text": "Likes tea", "metadata": metadata})) == ["created"]
+    reordered = {"text": "Likes tea", "metadata": {"n": 1.0, "session": "A"}}
+    assert actions(api.save(reordered)) == ["unchanged"]
+    assert [m["metadata"] for m in api.every("/v1/memories", user_id="ann")] == labels[::-1]
+
+
+def test_an_expired_text_is_saved_anew(api):
+    expired = {"text": "Has a cold", "expires_at": "2020-01-01"}
+    assert actions(api.save(expired)) + actions(api.save(expired)) == ["created", "unchanged"]
+    assert actions(api.save("Has a cold")) == ["created"]
+    assert api.found("cold") == ["Has a cold"]
 
 
 def test_a_repeat_within_a_batch_is_one_memory(api):

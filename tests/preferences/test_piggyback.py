@@ -14,7 +14,12 @@ def check_subset(schema):
 
 def test_the_kit(api):
     kit = api.get("/v1/piggyback").ok()
-    assert list(kit["reply_schema"]["properties"]) == ["reply", "memories", "preferences"]
+    assert list(kit["reply_schema"]["properties"]) == [
+        "reply",
+        "memories",
+        "outdated",
+        "preferences",
+    ]
     assert kit["tool"]["name"] in kit["instructions"]
     check_subset(kit["reply_schema"])
     check_subset(kit["tool"]["input_schema"])

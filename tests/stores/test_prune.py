@@ -42,9 +42,22 @@ def test_versions_of_a_deleted_note_and_redacted_ones_age_like_any(api):
     with at("2026-01-20T00:00:00Z"):
         shelf.delete(note).ok()
     prune("2026-02-01T00:00:00Z")
-    assert shelf.history() == [("deleted", "/a", None)]
+    assert shelf.history() == [("modified", "/a", "4"), ("deleted", "/a", None)]
     prune("2026-03-01T00:00:00Z")
     assert shelf.history() == []
+
+
+def test_the_days_count_from_when_a_version_stopped_being_current(api):
+    shelf = Shelf.new(api)
+    deleted, overwritten = edited(shelf, "/a", "a"), edited(shelf, "/b", "b")
+    with at("2026-02-10T00:00:00Z"):
+        shelf.delete(deleted).ok()
+        for text in "cd":
+            shelf.change(overwritten, content=text).ok()
+    prune("2026-03-11T23:59:59Z")
+    assert kept(shelf) == "ab-cd"
+    prune("2026-03-12T00:00:01Z")
+    assert kept(shelf) == "cd"
 
 
 def test_each_tenant_has_its_own_retention_unless_days_are_given(api, outsider):

@@ -5,14 +5,24 @@ def restore(store, note, body=None):
     return store.api.post(store.version_url(note) + "/restore", body, view="full")
 
 
-def test_the_old_text_is_a_new_version_at_the_notes_present_path(store):
+def test_a_version_comes_back_with_its_path_as_a_new_version(store):
     note = store.write("/a", "tea")
     store.change(note, content="coffee", path="/b").ok()
     restored = restore(store, note).ok()
-    assert (restored["id"], restored["path"], restored["content"]) == (note["id"], "/b", "tea")
-    assert store.history()[1:] == [("modified", "/b", "coffee"), ("modified", "/b", "tea")]
+    assert (restored["id"], restored["path"], restored["content"]) == (note["id"], "/a", "tea")
+    assert store.history()[1:] == [("modified", "/b", "coffee"), ("modified", "/a", "tea")]
     assert store.found("tea") == ["tea"]
     assert restore(store, note).ok() == restored
+
+
+def test_restoring_undoes_a_move_unless_the_path_is_taken(store):
+    note = store.write("/a", "tea")
+    store.change(note, path="/b").ok()
+    rival = store.write("/a", "milk")
+    assert refusal(restore(store, note))[2] == "memory_path_conflict"
+    store.delete(rival).ok()
+    restore(store, note).ok()
+    assert store.texts() == {"/a": "tea"}
 
 
 def test_a_deleted_note_returns_with_its_id_if_its_path_is_free(store):

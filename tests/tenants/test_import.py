@@ -113,7 +113,7 @@ DAMAGE = {
     "same id": lambda export: export["memories"].append(notes(export)[0] | {"path": "/x"}),
     "folder": lambda export: notes(export)[-1].update(path="/notes"),
     "created_by": lambda export: notes(export)[-1]["version"].update(created_by="root"),
-    "lacks its text": lambda export: export["memories"][1].update(text=None),
+    "lacks its text": lambda export: export["memories"][2].update(text=None),
 }
 
 
@@ -123,6 +123,12 @@ def test_a_damaged_export_is_refused_by_cause_and_stores_nothing(api, export):
         damage(damaged := json.loads(json.dumps(export)))
         assert cause in api.post(IMPORT, damaged).error(400)
     assert every_row() == before
+
+
+def test_valid_json_that_is_no_export_is_called_what_it_is(api):
+    assert "is a JSON array" in api.post(IMPORT, [{"mapping": {}}]).error(400)
+    assert "memories: Must be a list" in api.post(IMPORT, {"memories": {}}).error(400)
+    assert "not valid JSON" in api.post(IMPORT, b"{nonsense").error(400)
 
 
 def test_another_text_at_the_same_path_stops_the_import_before_it_starts(api, export):
@@ -150,9 +156,9 @@ def test_an_export_may_be_larger_than_any_other_body(api):
     assert api.post("/v1/users/bob/import", body).ok()["added"]["memories"] == 12
 
 
-texts = st.text('a"\\],\né🙂')
+texts = st.text('ud8"\\],\né🙂')
 values = st.recursive(
-    st.none() | st.integers() | st.floats(allow_nan=False) | texts,
+    st.none() | st.integers() | st.floats(-1e300, 1e300) | texts,
     lambda inner: st.lists(inner) | st.dictionaries(texts, inner),
     max_leaves=4,
 )
@@ -164,7 +170,7 @@ values = st.recursive(
     st.sampled_from([None, 3]),
 )
 def test_the_stream_reads_what_json_reads(monkeypatch, body, escaped, indent):
-    monkeypatch.setattr(json_stream, "LOOKAHEAD", 48)
+    monkeypatch.setattr(json_stream, "CHUNK", 5)
     text = json.dumps(body, ensure_ascii=escaped, indent=indent)
     stream = JsonStream(io.BytesIO(text.encode()))
     assert {name: list(stream.items()) for name in stream.names()} == body

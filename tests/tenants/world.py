@@ -12,14 +12,17 @@ ORDER = {"kind": "order", "text": f"Ordered {SECRET} curry", "payload": {"item":
 def fill_user(api, user_id="ann"):
     """Give a user one of everything, with history, and return the ids by their route's noun."""
     saved = api.save(
-        *(f"Sailed to {SECRET} on day {day}" for day in range(5)),
+        *(f"Sailed to {SECRET} on day {day}" for day in range(4)),
         {
             "text": f"Pinned {SECRET}",
+            "key": "pin",
             "pinned": True,
             "topic": "work",
             "metadata": {"z": 1, "a": [2]},
         },
         {"text": f"Gone {SECRET}", "occurred_at": "2020-01-01", "expires_at": "2020-02-01"},
+        messages=[{"role": "user", "name": "Ann", "content": f"I miss {SECRET}", "id": "m1"}],
+        conversation_id="chat",
         user_id=user_id,
         preferences=[{"who": "wife", "topic": "diet", "value": f"no {SECRET}", "type": "must"}],
         events=[ORDER | {"occurred_at": f"2031-04-0{day}T19:00:00Z"} for day in (1, 2, 3)],
@@ -33,6 +36,7 @@ def fill_user(api, user_id="ann"):
     return {
         "users": user_id,
         "memories": edited["id"],
+        "conversations": "chat",
         "events": saved["events"][0]["id"],
         "documents": api.post("/v1/documents", lease).ok()["documents"][0]["id"],
     }

@@ -1,97 +1,119 @@
-"""Read one JSON object of any size, whose members may be long lists, an item at a time."""
+"""Read JSON of any size, whose long lists come an item at a time."""
 
 import codecs
 import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import IO, Any
 
+import ijson
+
 from longmemory.core.errors import Invalid
-from longmemory.core.http.bodies import MAX_DEPTH, MB
+from longmemory.core.http.bodies import MB
 
-LONGEST_VALUE = 8 * MB  # in characters
-LOOKAHEAD = 64 * 1024
-SPACE = re.compile(r"[ \t\r\n]*")
-
-decode = json.JSONDecoder().raw_decode
+MAX_DEPTH = 200
+CHUNK = 64 * 1024
+DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+ESCAPE_LETTERS = "\\u0123456789abcdefABCDEF"
+# Group 1 is a surrogate's escape that has no partner.
+SURROGATE_ESCAPE = re.compile(
+    r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F]\w\w))"
+)
 
 
 class JsonStream:
-    """For each of `names()`, call `value()` or exhaust `items()`."""
+    """Walk a text with `names()` and `items()`, reading each value once.
 
-    def __init__(self, source: IO[bytes]) -> None:
-        self.source = source
-        self.decoder = codecs.getincrementaldecoder("utf-8-sig")()
-        self.text, self.at, self.dropped = "", 0, 0
+    With `mend_surrogates`, half of a character becomes U+FFFD instead of an error.
+    """
+
+    def __init__(
+        self, file: IO[bytes], *, longest_value: int = 8 * MB, mend_surrogates: bool = False
+    ) -> None:
+        self.source = Utf8Source(file, longest_value, mend_surrogates)
+        self.events = self.parse()
+        self.event, self.data = next(self.events)
+
+    def parse(self) -> Iterator[tuple[str, Any]]:
+        try:
+            for event, data in ijson.basic_parse(self.source, buf_size=CHUNK):
+                yield event, float(data) if type(data) is Decimal else data
+        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            cause = str(error).splitlines()[0].removeprefix("parse error: ")
+            cause = "It is cut short" if "premature EOF" in cause else cause.rstrip(".")
+            raise Invalid(f"This is not valid JSON. {cause[:1].upper()}{cause[1:]}.") from None
+        yield "end", None
+
+    @property
+    def kind(self) -> str:
+        """What the next value is, in JSON's words."""
+        return {"start_map": "object", "start_array": "array"}.get(self.event, self.event)
+
+    def advance(self) -> Any:
+        data = self.data
+        self.event, self.data = next(self.events)
+        self.source.value_bytes = 0
+        return data
 
     def names(self) -> Iterator[str]:
-        for _ in self.between("{", "}"):
-            if self.peek() != '"':
-                raise self.fault("Expecting a name")
-            name = self.value()
-            self.take(":")
-            yield name
-        if self.peek():
-            raise self.fault("Extra data")
+        """The names of an object. Read each one's value before asking for the next."""
+        assert self.kind == "object"
+        self.advance()
+        while self.event != "end_map":
+            yield self.advance()
+        self.advance()
 
     def items(self) -> Iterator[Any]:
-        for _ in self.between("[", "]"):
+        assert self.kind == "array"
+        self.advance()
+        while self.event != "end_array":
             yield self.value()
+        self.advance()
 
     def value(self) -> Any:
-        self.peek()
-        if len(self.text) - self.at < LOOKAHEAD:
-            self.read()  # Half a number would pass for a whole one.
-        while True:
+        builder = ijson.ObjectBuilder()
+        builder.event(self.event, self.data)
+        depth = DEPTH_CHANGE.get(self.event, 0)
+        while depth:
+            event, data = next(self.events)
+            builder.event(event, data)
+            if (depth := depth + DEPTH_CHANGE.get(event, 0)) > MAX_DEPTH:
+                raise Invalid(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
+        self.advance()
+        return builder.value
+
+
+class Utf8Source:
+    """A file as ijson needs it: UTF-8 with no lone surrogate, which it would turn into "?"."""
+
+    def __init__(self, file: IO[bytes], longest_value: int, mend_surrogates: bool) -> None:
+        self.file, self.longest_value, self.mend_surrogates = file, longest_value, mend_surrogates
+        self.value_bytes = 0
+        self.texts = self.decode()
+
+    def read(self, size: int) -> bytes:
+        return next(self.texts, "").encode() if size else b""
+
+    def decode(self) -> Iterator[str]:
+        data, held = self.file.read(CHUNK), ""
+        decoder = codecs.getincrementaldecoder(json.detect_encoding(data))()
+        while data:
+            self.value_bytes += len(data)
+            if self.value_bytes > self.longest_value:
+                raise Invalid(f"One item of the JSON is over {self.longest_value // MB} MB.")
+            # ijson reads an unfinished string again with each chunk, so the chunks must grow.
+            following = self.file.read(max(CHUNK, self.value_bytes // 8))
             try:
-                value, self.at = decode(self.text, self.at)
-                return value
-            except RecursionError:
-                raise self.fault(f"Nested more than {MAX_DEPTH} levels deep") from None
-            except ValueError:
-                if len(self.text) - self.at > LONGEST_VALUE or not self.read():
-                    raise self.fault("A value is malformed, too long or cut short") from None
+                text = held + decoder.decode(data, final=not following)
+            except UnicodeError:
+                raise Invalid("This is not JSON text in UTF-8, or it is cut short.") from None
+            whole = text.rstrip(ESCAPE_LETTERS) if following else text  # Splits no escape.
+            data, held = following, text[len(whole) :]
+            if whole:
+                yield SURROGATE_ESCAPE.sub(self.mended, whole)
 
-    def between(self, opening: str, closing: str) -> Iterator[None]:
-        self.take(opening)
-        if self.peek() == closing:
-            self.take(closing)
-            return
-        yield
-        while self.take("," + closing) == ",":
-            yield
-
-    def take(self, allowed: str) -> str:
-        if not (mark := self.peek()):
-            raise self.fault("It is cut short")
-        if mark not in allowed:
-            raise self.fault(f"Expecting {' or '.join(allowed)}")
-        self.at += 1
-        return mark
-
-    def peek(self) -> str:
-        """The next character that is not white space, or "" at the end."""
-        while True:
-            self.at = SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self.read():
-                return self.text[self.at : self.at + 1]
-
-    def read(self) -> bool:
-        """Take in more, at least doubling what is held, and say whether there was any."""
-        data = self.source.read(max(2 * LOOKAHEAD, len(self.text) - self.at))
-        try:
-            more = self.decoder.decode(data, final=not data)
-        except UnicodeDecodeError:
-            raise Invalid("The body is not UTF-8, or is cut short.") from None
-        if data:
-            self.text, self.dropped, self.at = (
-                self.text[self.at :] + more,
-                self.dropped + self.at,
-                0,
-            )
-        return bool(data)
-
-    def fault(self, cause: str) -> Invalid:
-        return Invalid(
-            f"The body is not valid JSON at character {self.dropped + self.at}: {cause}."
-        )
+    def mended(self, escape: re.Match[str]) -> str:
+        if escape[1] and not self.mend_surrogates:
+            raise Invalid("The JSON holds a lone surrogate (half of a Unicode character).")
+        return "\ufffd" if escape[1] else escape[0]

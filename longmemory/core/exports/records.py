@@ -34,7 +34,7 @@ class RecordTypes:
         """The record's type and its validated fields."""
         kind = (given := dict(record)).pop("type", None)
         if not isinstance(kind, str) or kind not in self.serializers:
-            raise Invalid(f"type: Must be one of {', '.join(self.serializers)}.")
+            raise Invalid(f"Must be one of {', '.join(self.serializers)}.", field="type")
         return kind, validated(self.serializers[kind], given)
 
     def check(self, records: Iterable[Record]) -> None:

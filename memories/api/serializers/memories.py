@@ -1,11 +1,13 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from longmemory.core.errors import Invalid
 from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
 from longmemory.tenants.serializers import OwnerRequest
+from memories.chat.messages import ConversationId, Identifier, messages_field
 from memories.models import Note
 from memories.notes import paths
 from memories.notes.serializers import Content
@@ -43,6 +45,7 @@ class NewMemory(MemoryFields):
     replaces = MemoryPath(
         required=False, allow_blank=True, help_text="The path of a memory that this one outdates."
     )
+    key = Identifier(help_text="Your name for it. Saving under it again changes this memory.")
 
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, str | dict):
@@ -63,6 +66,14 @@ class Preference(serializers.JSONField):
 
 class SaveRequest(OwnerRequest):
     memories = fields.Many(child=NewMemory(), max_length=BATCH, default=list)
+    messages = messages_field(required=False, help_text="A chat. Turns sent before are known.")
+    conversation_id = ConversationId(help_text="Your id for the chat that `messages` is from.")
+    outdated = fields.Many(
+        child=fields.Text(allow_blank=True),
+        max_length=BATCH,
+        required=False,
+        help_text="Memories that no longer hold, each as `context` showed it.",
+    )
     preferences = fields.Many(child=Preference(allow_null=True), max_length=BATCH, default=list)
     events = fields.Many(child=EventRequest(), max_length=BATCH, default=list)
     timezone = fields.Zone(required=False, help_text="The zone of dates and of times of day.")
@@ -80,8 +91,16 @@ class Stored(serializers.Serializer):
     reason = serializers.CharField(required=False, help_text="Why it was skipped.")
 
 
+class Outdated(serializers.Serializer):
+    index = serializers.IntegerField()
+    action = serializers.ChoiceField(["ended", "skipped"])
+    ids = serializers.ListField(child=serializers.CharField(), help_text="A memory and its copies.")
+    reason = serializers.CharField(required=False, help_text="Why it was skipped.")
+
+
 class SaveResult(serializers.Serializer):
-    stored = Stored(many=True)
+    stored = Stored(many=True, help_text="One for each of `memories`, then of `messages`.")
+    outdated = Outdated(many=True)
     preferences = OpResult(many=True)
     events = EventLogged(many=True)
 
@@ -96,11 +115,26 @@ class SavedMemory(serializers.Serializer):
     metadata = fields.JsonObject()
     pinned = serializers.BooleanField()
     expires_at = fields.Stamp(allow_null=True)
+    key = serializers.CharField(allow_null=True)
+    role = serializers.CharField(allow_null=True, help_text="A message's: `user` or `assistant`.")
+    name = serializers.CharField(source="speaker", allow_null=True, help_text="Who said it.")
+    conversation_id = serializers.CharField(allow_null=True)
     created_at = fields.Stamp()
     updated_at = fields.Stamp()
 
     def get_path(self, note: Note) -> str:
         return paths.ROOT + note.path
+
+
+@extend_schema_serializer(component_name="Conversation")
+class ConversationResult(serializers.Serializer):
+    id = serializers.CharField(source="public_id")
+    conversation_id = serializers.CharField(help_text="The id that you gave it.")
+    user_id = serializers.CharField(source="store.owner.name")
+    message_count = serializers.IntegerField()
+    first_message_at = fields.Stamp(allow_null=True)
+    last_message_at = fields.Stamp(allow_null=True)
+    created_at = fields.Stamp()
 
 
 class Forgotten(serializers.Serializer):

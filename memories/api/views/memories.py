@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,6 +9,7 @@ from rest_framework.response import Response
 
 from longmemory.core.errors import NotFound
 from longmemory.core.http.filters import FieldFilter, PeriodFilters
+from longmemory.core.http.labels import LabelFilterText
 from longmemory.tenants.api import TenantViewSet
 from longmemory.tenants.serializers import OWNER_IN_QUERY, AnyOwner
 from memories.api.save import details, save
@@ -19,18 +21,34 @@ from memories.api.serializers.memories import (
     SaveResult,
     Topic,
 )
+from memories.chat.messages import Identifier
 from memories.models import NOTE_ID, Note
+from memories.notes.copies import correct_memory
+from memories.notes.labels import filter_by_labels
 from memories.notes.redaction import forget_memory
 from memories.notes.saving import move_to_topic
 from memories.notes.search import under_topics
-from memories.notes.services import NOTE_NOT_FOUND, change_note
+from memories.notes.services import NOTE_NOT_FOUND
+from stores.models import Store
+from stores.services import find_own_store
 
 
 class MemoryFilters(PeriodFilters):
     topic = FieldFilter(reader=Topic(), method="by_topic", help_text="Only under this topic.")
+    key = FieldFilter(reader=Identifier(allow_blank=False), help_text="Only the one with this key.")
+    conversation_id = FieldFilter(
+        reader=Identifier(allow_blank=False), help_text="Only this conversation's messages."
+    )
+    metadata = FieldFilter(
+        reader=LabelFilterText(), method="by_metadata", help_text="Search's filter, as JSON."
+    )
 
     def by_topic(self, notes: QuerySet[Note], name: str, topic: str) -> QuerySet[Note]:
         return notes.filter(under_topics([topic]))
+
+    def by_metadata(self, notes: QuerySet[Note], name: str, wanted: Any) -> QuerySet[Note]:
+        store = self.request.parser_context["view"].store
+        return filter_by_labels(notes, [store.pk] if store else [], wanted)
 
 
 @extend_schema_view(
@@ -53,14 +71,20 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     id_kind = NOTE_ID
     not_found = NOTE_NOT_FOUND
 
+    @cached_property
+    def store(self) -> Store | None:
+        return find_own_store(self.actor.tenant_id, self.owner_in_query())
+
     def get_queryset(self) -> QuerySet[Note]:
-        name = self.owner_in_query() if self.action == "list" else self.owner_in_query(AnyOwner)
         notes = super().get_queryset()
+        if self.action == "list":
+            return notes.filter(store=self.store) if self.store else notes.none()
+        name = self.owner_in_query(AnyOwner)
         return notes.filter(store__owner__name=name) if name else notes
 
     @extend_schema(operation_id="save", request=SaveRequest, responses={200: SaveResult})
     def create(self, request: Request) -> Response:
-        """Save memories, preferences and events for a user. A retry saves nothing twice."""
+        """Save memories, messages, preferences and events. A retry saves nothing twice."""
         given = self.body(SaveRequest)
         given.pop("reply", None)
         return Response(save(actor=self.actor, **given))
@@ -71,7 +95,7 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         given, note = self.body(MemoryChange), self.get_object()
         if given["user_id"] not in (None, note.store.owner.name):
             raise NotFound(self.not_found)
-        note = change_note(
+        note = correct_memory(
             actor=self.actor,
             note=note,
             path=move_to_topic(note, given["topic"]) if "topic" in given else None,
@@ -82,7 +106,7 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
 
     @extend_schema(operation_id="forget_memory", responses={200: Forgotten})
     def destroy(self, request: Request, **url: Any) -> Response:
-        """Forget a memory: delete it, and redact its history."""
+        """Forget a memory: delete it and its copies, and redact their history."""
         note_id = NOTE_ID.check(url["id"], "id")
         forget_memory(actor=self.actor, note_id=note_id, owner_name=self.owner_in_query(AnyOwner))
         return Response({"id": note_id, "deleted": True})

@@ -43,14 +43,14 @@ class UserViewSet(ListModelMixin, TenantViewSet):
         return Response({"id": self.owner_name, "deleted": deleted})
 
     @extend_schema(operation_id="export_user", responses=Export)
-    @action(detail=True)
+    @action(detail=True, bulk=True)
     def export(self, request: Request, **url: Any) -> FileResponse:
         """Everything about a user, as of one moment."""
         file = export_owner(actor=self.actor, name=self.owner_name)
         return FileResponse(file, content_type="application/json")
 
     @extend_schema(operation_id="import_user", request=Export, responses=Imported)
-    @action(["POST"], detail=True, url_path="import", body_limit=2**60)
+    @action(["POST"], detail=True, url_path="import", body_limit=2**60, bulk=True)
     def import_(self, request: Request, **url: Any) -> Response:
         """Add what an export holds and this user lacks. It may be another user's, of any size."""
         body: Any = request.stream or BytesIO()
