@@ -4,32 +4,34 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
 from documents import services
 from documents.models import DEFAULT_KNOWLEDGE_BASE, Collection, Document
 from documents.readers.formats import FORMATS, File
-from documents.readers.limits import FILE_BYTES
+from documents.readers.limits import FILE_BYTES, MB
 from longmemory.console.access import acting, tenants_of, visible
 from longmemory.console.forms import InTenant
+from longmemory.console.lookups import containing, trimmed
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.uploads import receive
 from longmemory.console.views import (
     Link,
     confirm,
     counted,
-    explaining,
     paged,
     posted,
     render,
     route,
     url,
 )
-from longmemory.core.errors import DomainError, Invalid
+from longmemory.core.errors import Invalid
 
 BASES = Link("Knowledge bases", "/admin/knowledge/")
-UPLOADS = {"accept": ",".join(FORMATS), "largest": FILE_BYTES}
+HINT = f"{', '.join(FORMATS)}: up to {FILE_BYTES // MB} MB each. A file replaces one of its name."
+UPLOADS = {"accept": ",".join(FORMATS), "largest": FILE_BYTES, "hint": HINT}
 
 
 class UploadForm(InTenant):
@@ -37,12 +39,19 @@ class UploadForm(InTenant):
         initial=DEFAULT_KNOWLEDGE_BASE, strip=False, help_text="It is made if it doesn't exist yet."
     )
 
+    def place(self) -> dict[str, Any]:
+        if not self.is_valid():
+            raise Invalid("Choose a tenant and name a knowledge base first.")
+        tenant, name = self.cleaned_data["tenant"], self.cleaned_data["knowledge_base"]
+        known = Collection.objects.knowledge_bases().filter(tenant=tenant)
+        return {"tenant_id": tenant.pk, "knowledge_base": trimmed(name, known)}
+
 
 @admin.register(Collection)
 class KnowledgeBaseAdmin(ServiceAdmin):
     prefix, noun = "knowledge/", "knowledge base"
     about = "Documents that every user's search can draw on, such as policies and manuals."
-    list_display = ["name", "tenant", "documents", "passages", "created"]
+    list_display = ["label", "tenant", "documents", "passages", "created"]
     search_fields = ordering = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -57,16 +66,13 @@ class KnowledgeBaseAdmin(ServiceAdmin):
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """A knowledge base is made by its first upload."""
         form = UploadForm(request, data=posted(request), initial=request.GET.dict())
-        if form.is_valid():
-            data = form.cleaned_data
-            return receive(request, data["tenant"].pk, knowledge_base=data["knowledge_base"])
-        if form.is_bound:
-            return refused(Invalid("Choose a tenant and name a knowledge base first."))
+        if "file" in request.FILES:
+            return receive(request, lambda file: store(request, file, **form.place()))
         return render(request, "upload", title="Upload files", crumbs=[BASES], form=form, **UPLOADS)
 
     def change_view(self, request: HttpRequest, object_id: Any, *args: Any, **kwargs: Any) -> Any:
         base = self.get_row(request, object_id, self.has_view_permission)
-        documents = base.documents.filter(name__icontains=request.GET.get("q", "")[:255])
+        documents = base.documents.filter(containing("name", request.GET.get("q", "")))
         page = paged(request, documents.order_by("-id"))
         return render(request, "base", title=base.name, crumbs=[BASES], base=base, page=page)
 
@@ -81,34 +87,24 @@ class KnowledgeBaseAdmin(ServiceAdmin):
 @route(f"{USER}documents/", "own_documents")
 def own_documents(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    if request.method == "POST":
-        return receive(request, owner.tenant_id, owner_name=owner.name)
+    if "file" in request.FILES:
+        place: dict[str, Any] = {"tenant_id": owner.tenant_id, "owner_name": owner.name}
+        return receive(request, lambda file: store(request, file, **place))
     page = paged(request, Document.objects.filter(collection__owner=owner).order_by("-id"))
     return render_tab(request, owner, "documents", page=page, **UPLOADS)
 
 
-def receive(request: HttpRequest, tenant_id: int, **place: Any) -> HttpResponse:
-    """The page sends one file at a time, so that a bad one doesn't cost the others."""
-    files = [File(file.name or "", file.read()) for file in request.FILES.getlist("file")]
-    try:
-        with explaining():
-            stored = services.upload_documents(
-                actor=acting(request, tenant_id), files=files, **place
-            )
-    except DomainError as error:
-        return refused(error)
-    document, replaced = stored[0]
+def store(request: HttpRequest, file: Any, tenant_id: int, **place: Any) -> dict[str, str]:
+    services.check_size(file.name, file.size)
+    actor, files = acting(request, tenant_id), [File(file.name, file.read())]
+    [(document, replaced)] = services.upload_documents(actor=actor, files=files, **place)
     notes = [
         counted(document.passage_count, "passage"),
         *["replaced a file of that name"] * replaced,
     ]
     if blank := len(document.pages_without_text):
         notes.append(f"{counted(blank, 'page')} had no text")
-    return JsonResponse({"message": ", ".join(notes), "url": url("document", document.public_id)})
-
-
-def refused(error: DomainError) -> HttpResponse:
-    return JsonResponse({"error": {"message": error.message}}, status=error.status)
+    return {"message": ", ".join(notes), "url": url("document", document.public_id)}
 
 
 def get_document(request: HttpRequest, document_id: str) -> Document:
@@ -141,15 +137,20 @@ def document(request: HttpRequest, document_id: str) -> HttpResponse:
 def delete_document(request: HttpRequest, document_id: str) -> HttpResponse:
     found = get_document(request, document_id)
     actor, trail = acting(request, found.collection.tenant_id), crumbs(found)
-    is_last = found.collection.name and found.collection.documents.count() == 1
+
+    def perform() -> HttpResponse | None:
+        services.delete_document(actor=actor, document=found)
+        is_gone = found.collection.name and not found.collection.documents.exists()
+        return HttpResponseRedirect(BASES.url) if is_gone else None  # A base goes with its last.
+
     return confirm(
         request,
-        lambda: services.delete_document(actor=actor, document=found),
+        perform,
         title="Delete this document?",
         about="It leaves search at once, and can't be brought back.",
         affected=[f"{found.name}: {counted(found.passage_count, 'passage')}"],
         button="Delete",
         crumbs=trail,
-        back=BASES.url if is_last else trail[-1].url,  # A knowledge base goes with its last.
+        back=trail[-1].url,
         done="The document is deleted.",
     )

@@ -94,7 +94,7 @@ TEMPLATES = [
 ]
 
 UNFOLD = theme.UNFOLD
-SESSION_ENGINE = "longmemory.console.sessions"
+CSRF_FAILURE_VIEW = "longmemory.console.resending.csrf_failure"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")

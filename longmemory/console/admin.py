@@ -8,11 +8,11 @@ from django.contrib.auth import admin as stock
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
 from longmemory.console.access import require_superuser, signed_in
-from longmemory.console.forms import Password
+from longmemory.console.forms import EditForm, Password
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.staff import save_member
 from longmemory.console.templatetags.console import chip, when
@@ -21,7 +21,7 @@ from longmemory.tenants.models import Tenant
 stock.admin.site.unregister([User, Group])  # Memberships take the place of groups.
 
 
-class MemberForm(forms.ModelForm):
+class MemberForm(EditForm, forms.ModelForm):
     new_password = Password(label="Password")
     tenants = forms.ModelMultipleChoiceField(
         Tenant.objects.order_by("name"), required=False, widget=forms.CheckboxSelectMultiple
@@ -40,7 +40,10 @@ class MemberForm(forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         if self.instance.pk:
-            self.initial["tenants"] = Tenant.objects.filter(memberships__user=self.instance)
+            is_member = Exists(self.instance.memberships.filter(tenant=OuterRef("pk")))
+            self.initial["tenants"] = Tenant.objects.filter(is_member)
+            field: Any = self.fields["tenants"]
+            field.queryset = Tenant.objects.order_by(is_member.desc(), "name")
             self.fields["new_password"].required = False
             self.fields["new_password"].help_text = "Empty keeps the current one."
 
@@ -79,9 +82,16 @@ class StaffAdmin(ServiceAdmin):
         return when(member.last_login)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        member, data = form.instance, form.cleaned_data
-        if data["new_password"]:
-            member.set_password(data["new_password"])
-        save_member(by=signed_in(request), member=member, tenants=data["tenants"])
+        changes = form.changes() if change else dict(form.cleaned_data)
+        changes.pop("tenants", None)
+        ticked = {str(tenant.pk): tenant for tenant in form.cleaned_data["tenants"]}
+        seen = {pk for pk in form.data.getlist("initial-tenants") if change and pk.isdecimal()}
+        member = save_member(
+            by=signed_in(request),
+            pk=obj and obj.pk,
+            joins=[ticked[pk] for pk in ticked.keys() - seen],
+            leaves=[int(pk) for pk in seen - ticked.keys()],
+            **changes,
+        )
         if member == request.user:
             update_session_auth_hash(request, member)

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from longmemory.console.access import tenants_of
+from longmemory.console.diffs import with_unix_endings
 from longmemory.tenants.models import Tenant
 
 
@@ -15,7 +16,7 @@ class Prose(forms.CharField):
         super().__init__(strip=False, widget=forms.Textarea({"rows": rows}), **options)
 
     def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
+        return with_unix_endings(super().to_python(value))
 
 
 class Password(forms.CharField):
@@ -35,14 +36,32 @@ class TimeInput(forms.DateTimeInput):
         super().__init__(format="%Y-%m-%dT%H:%M")
 
 
+class EditForm(forms.Form):
+    """It carries what it first showed, so that saving leaves what others changed meanwhile."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        data: Any = self.data.copy()  # type: ignore[attr-defined]
+        for field in self.visible_fields():
+            field.field.show_hidden_initial = not isinstance(field.field, Password)
+            if self.is_bound:
+                data.setlistdefault(field.html_initial_name)  # An empty choice sends nothing.
+        self.data = data
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
 class InTenant(forms.Form):
     """Asks which tenant, where there is a choice."""
 
     def __init__(self, request: HttpRequest, **options: Any) -> None:
         super().__init__(**options)
         field = tenant_field(tenants_of(request))
-        if field.initial:
+        if field.initial and self.data.get("tenant", "") in ("", field.initial):
             field.widget = forms.HiddenInput()
+            if self.is_bound:
+                self.data = {**dict(self.data.items()), "tenant": field.initial}
         self.fields = {"tenant": field, **self.fields}
         self.initial.setdefault("tenant", request.GET.get("tenant") or field.initial)
 

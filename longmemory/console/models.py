@@ -23,6 +23,14 @@ class LoginAttempt(models.Model):
     at = columns.timestamp()
 
 
+class Submission(models.Model):
+    """A form that was sent lately, and its encrypted answer once it has one."""
+
+    digest = models.TextField(unique=True)
+    answer = models.TextField()
+    at = columns.timestamp()
+
+
 class Tally(models.Model):
     """A day's changes of one kind, so that the dashboard needn't count history again."""
 
@@ -31,6 +39,9 @@ class Tally(models.Model):
     operation = models.TextField()
     count = models.PositiveBigIntegerField()
     last_version = models.BigIntegerField(db_index=True)
+    # The newest store and the number of stores when it was counted, to notice an erasure by.
+    last_store = models.BigIntegerField(default=0)
+    stores = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [

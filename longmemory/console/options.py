@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.contrib import admin, messages
@@ -18,7 +20,8 @@ from unfold.views import ChangeList
 
 from longmemory.console.access import tenants_of, visible
 from longmemory.console.forms import tenant_field
-from longmemory.console.templatetags.console import when
+from longmemory.console.lookups import containing
+from longmemory.console.templatetags.console import spaced, when
 from longmemory.console.views import Link, errors_on, url, way_back
 from longmemory.core.errors import Invalid
 
@@ -91,6 +94,12 @@ class ServiceAdmin(ModelAdmin):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
         return RowList
 
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        for word in search_term.split()[:10]:
+            matches = (containing(field, word) for field in self.search_fields)
+            queryset = queryset.filter(reduce(or_, matches))
+        return queryset, False
+
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """The stock rule allows `?password__startswith=`, by which a hash can be spelled out."""
         return any(lookup == each.parameter_name for each in self.list_filter)
@@ -115,6 +124,10 @@ class ServiceAdmin(ModelAdmin):
         context = {"preserved_filters": self.get_preserved_filters(request), "opts": self.opts}
         return str(add_preserved_filters(context, url(self.url_name("changelist"))))
 
+    @admin.display(description="name", ordering="name")
+    def label(self, row: Any) -> str:
+        return spaced(row.name or row.public_id)
+
     @admin.display(description="created", ordering="created_at")
     def created(self, row: Any) -> str:
         return when(row.created_at)
@@ -133,7 +146,7 @@ class ServiceAdmin(ModelAdmin):
         return row
 
     def page_context(self, request: HttpRequest, row: Any, title: str) -> dict[str, Any]:
-        name = getattr(row, "name", row)
+        name = spaced(str(getattr(row, "name", row)))
         return {
             "title": title.format(noun=self.noun, name=name),
             "subtitle": None,
@@ -189,7 +202,7 @@ class ServiceAdmin(ModelAdmin):
         lines, totals = [], Counter[str]()
         for row in at_most(objs):
             meaning, counts = self.describe_deletion(request, row)
-            lines += [row.name, [meaning]]
+            lines += [self.label(row), [meaning]]
             totals.update({self.title: 1, **counts})
         return lines, totals, set(), []
 

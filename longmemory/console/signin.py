@@ -12,6 +12,7 @@ from unfold.forms import AuthenticationForm
 
 from longmemory.console import staff, throttle
 from longmemory.console.access import require_keyed_mode, signed_in
+from longmemory.console.resending import offer_again
 from longmemory.console.views import form_page, posted, route, url
 from longmemory.core.errors import RateLimited
 
@@ -44,12 +45,17 @@ class SignIn(LoginView):
         return super().dispatch(request, *args, **kwargs)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        ours = {"title": "Sign in", "is_fresh": not User.objects.exists()}
+        ours: dict[str, Any] = {"title": "Sign in", "is_fresh": not User.objects.exists()}
+        ours["unsent"] = self.request.POST.get("unsent", "")
         return super().get_context_data(**context) | admin.site.each_context(self.request) | ours
 
     def form_valid(self, form: Any) -> HttpResponse:
         SessionStore.clear_expired()
-        return super().form_valid(form)
+        response = super().form_valid(form)
+        if unsent := self.request.POST.get("unsent"):
+            reason = "You are signed in again. What you sent is below."
+            return offer_again(self.request, self.get_success_url(), unsent, reason)
+        return response
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)

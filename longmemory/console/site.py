@@ -9,9 +9,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 from unfold.sites import UnfoldAdminSite
 
+from longmemory.console.resending import offer_again, sign_in_first, unsent_form
 from longmemory.console.signin import SignIn
+from longmemory.console.submissions import once
 from longmemory.console.views import PAGES, explaining, render
-from longmemory.core.errors import DomainError, Forbidden, NotFound
+from longmemory.core.errors import DomainError, Forbidden, NotFound, Unavailable
 
 
 class ConsoleSite(UnfoldAdminSite):
@@ -41,15 +43,27 @@ class ConsoleSite(UnfoldAdminSite):
         def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             try:
                 with explaining():
-                    return view(request, *args, **kwargs)
+                    return once(request, lambda: view(request, *args, **kwargs))
             except Http404:
                 return refusal(request, NotFound("There is nothing at this address."))
             except PermissionDenied:
-                return refusal(request, Forbidden("Only a superuser may do this."))
+                return refusal(request, Forbidden("Your account may not do this."))
+            except Unavailable as error:
+                if unsent := unsent_form(request):
+                    return offer_again(request, request.get_full_path(), unsent, error.message, 503)
+                return refusal(request, error)
             except DomainError as error:
                 return refusal(request, error)
 
-        return super().admin_view(explained, cacheable)
+        for_staff = super().admin_view(explained, cacheable)
+
+        @wraps(view)
+        def keeping_forms(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            if request.method == "POST" and not self.has_permission(request):
+                return sign_in_first(request)
+            return for_staff(request, *args, **kwargs)
+
+        return keeping_forms
 
 
 def not_found(request: HttpRequest) -> HttpResponse:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from longmemory.console.access import is_superuser, require_keyed_mode, tenants_of
-from longmemory.console.forms import as_request
+from longmemory.console.forms import EditForm, as_request
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.views import counted, render
 from longmemory.core.errors import Invalid
@@ -18,7 +18,7 @@ from longmemory.tenants.models import ApiKey, Tenant
 from longmemory.tenants.modes import is_keyed
 
 
-class TenantForm(forms.ModelForm):
+class TenantForm(EditForm, forms.ModelForm):
     class Meta:
         model = Tenant
         fields = ["name", "rate_rps", "retention_days"]
@@ -32,7 +32,7 @@ class TenantAdmin(ServiceAdmin):
     prefix, noun = "tenants/", "tenant"
     about = "Each tenant has its own users, stores and keys, and sees no other's."
     form = TenantForm
-    list_display = ["name", "public_id", "rate_limit", "retention", "created"]
+    list_display = ["label", "public_id", "rate_limit", "retention", "created"]
     list_filter = []
     search_fields = ordering = ["name"]
     actions = None
@@ -56,8 +56,8 @@ class TenantAdmin(ServiceAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
-            terms = validated(TenantChange, form.cleaned_data)
-            ask_before_shortening(form, obj.retention_days, terms["retention_days"])
+            terms = validated(TenantChange, form.changes())
+            ask_before_shortening(form, obj.retention_days, terms.get("retention_days"))
             services.change_tenant(tenant=obj, **terms)
         else:
             terms = validated(TenantRequest, form.cleaned_data)
@@ -77,10 +77,11 @@ class TenantAdmin(ServiceAdmin):
 
 
 def ask_before_shortening(form: forms.Form, old: int | None, new: int | None) -> None:
-    if new is not None and (old is None or new < old) and not form.data.get("shorten"):
-        form.fields["shorten"] = forms.BooleanField(label="Yes, remove them", required=False)
+    field = f"shorten_to_{new}"  # So that agreeing to one number doesn't agree to another.
+    if new is not None and (old is None or new < old) and not form.data.get(field):
+        form.fields[field] = forms.BooleanField(label="Yes, remove them", required=False)
         warning = f"Past versions older than {counted(new, 'day')} will be removed for good."
-        raise Invalid(warning, field="shorten")
+        raise Invalid(warning, field=field)
 
 
 class KeyForm(forms.ModelForm):
@@ -93,7 +94,7 @@ class KeyAdmin(ServiceAdmin):
     about = "An app sends its key with every call. A key is shown once, and kept only as a hash."
     form = KeyForm
     fields = ["tenant", "name", "access"]
-    list_display = ["name", "tenant", "access", "public_id", "created"]
+    list_display = ["label", "tenant", "access", "public_id", "created"]
     search_fields = ["name", "public_id"]
     ordering = ["-id"]
 

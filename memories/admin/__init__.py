@@ -1,3 +1,21 @@
-from memories.admin import browser, dashboard, editor, history, playground, timeline, users
+from memories.admin import (
+    browser,
+    dashboard,
+    editor,
+    history,
+    playground,
+    redaction,
+    timeline,
+    users,
+)
 
-__all__ = ["browser", "dashboard", "editor", "history", "playground", "timeline", "users"]
+__all__ = [
+    "browser",
+    "dashboard",
+    "editor",
+    "history",
+    "playground",
+    "redaction",
+    "timeline",
+    "users",
+]

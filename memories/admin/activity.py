@@ -1,19 +1,17 @@
 """What has changed lately, and who changed it, at a cost that doesn't grow with history."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
-from django.contrib.auth.models import User
 from django.db.models import Count, Exists, Max, OuterRef, QuerySet, Sum, TextField
 from django.db.models.functions import Cast, Left
 
-from longmemory.console.access import actor_id
 from longmemory.console.models import Tally
 from longmemory.core.db.transactions import writing
-from longmemory.tenants.actors import LOCAL_KEY_ID, OPERATOR_ID
-from longmemory.tenants.models import ApiKey, Tenant
+from longmemory.tenants.models import Tenant
 from memories.models import Operation, Version
+from stores.admin.authors import author_names
 from stores.models import Store
 
 DAYS = 30
@@ -31,31 +29,40 @@ class Day(NamedTuple):
 
 
 def daily_changes(tenants: QuerySet[Tenant], today: date) -> list[Day]:
-    catch_up()
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
+    catch_up(days[0])
     tallies = Tally.objects.filter(tenant__in=tenants, day__gte=days[0])
     sums = tallies.values_list("day", "operation").annotate(Sum("count"))
     counts = {(day, operation): count for day, operation, count in sums}
     return [Day(day, {op: counts.get((day, op), 0) for op in Operation.values}) for day in days]
 
 
-def catch_up() -> None:
-    """Tally the versions written since the last visit. They are counted before the lock."""
-    if not (fresh := tally_after(seen := last_tallied())):
+def catch_up(first_day: date) -> None:
+    """Tally the versions written since the last visit, or all again if a store was erased since."""
+    stores = Store.objects.filter(tenant__in=Tenant.objects.all())
+    latest = Tally.objects.order_by("last_version").last()
+    seen = latest.last_version if latest else 0
+    is_stale = latest and stores.filter(pk__lte=latest.last_store).count() != latest.stores
+    now = stores.aggregate(last_store=Max("pk", default=0), stores=Count("pk"))
+    fresh = tally_after(0 if is_stale else seen, first_day, now)  # Slow, so before the lock.
+    if not (fresh or is_stale):
         return
     with writing("tallies"):
-        tenants = Tenant.objects.in_bulk({tally.tenant_id for tally in fresh})  # Not erased since.
-        if tenants and last_tallied() == seen:
-            add_up([tally for tally in fresh if tally.tenant_id in tenants])
+        if last_tallied() == seen:
+            if is_stale:
+                Tally.objects.all().delete()
+            tenants = Tenant.objects.in_bulk({tally.tenant_id for tally in fresh})
+            add_up([tally for tally in fresh if tally.tenant_id in tenants], first_day)
 
 
 def last_tallied() -> int:
     return Tally.objects.aggregate(last=Max("last_version"))["last"] or 0
 
 
-def tally_after(version_id: int) -> list[Tally]:
+def tally_after(version_id: int, first_day: date, stores: dict[str, int]) -> list[Tally]:
     day = Left(Cast("created_at", TextField()), 10)  # On SQLite, TruncDate calls Python per row.
-    newer = Version.objects.filter(pk__gt=version_id).annotate(day=day)
+    start = datetime.combine(first_day, time.min, UTC)
+    newer = Version.objects.filter(pk__gt=version_id, created_at__gte=start).annotate(day=day)
     groups = newer.values_list("store__tenant", "day", "operation").annotate(Count("pk"), Max("pk"))
     return [
         Tally(
@@ -64,13 +71,14 @@ def tally_after(version_id: int) -> list[Tally]:
             operation=kind,
             count=n,
             last_version=last,
+            **stores,
         )
         for tenant, day, kind, n, last in groups
     ]
 
 
-def add_up(fresh: list[Tally]) -> None:
-    known = Tally.objects.filter(day__gte=min(tally.day for tally in fresh))
+def add_up(fresh: list[Tally], first_day: date) -> None:
+    known = Tally.objects.filter(day__gte=first_day)
     before = {(tally.tenant_id, tally.day, tally.operation): tally.count for tally in known}
     for tally in fresh:
         tally.count += before.get((tally.tenant_id, tally.day, tally.operation), 0)
@@ -78,7 +86,7 @@ def add_up(fresh: list[Tally]) -> None:
         fresh,
         update_conflicts=True,
         unique_fields=["tenant", "day", "operation"],
-        update_fields=["count", "last_version"],
+        update_fields=["count", "last_version", "last_store", "stores"],
     )
 
 
@@ -97,27 +105,8 @@ def described(versions: Sequence[Version]) -> list[Version]:
     full: dict[int, Any] = rows.annotate(excerpt=Left("content", EXCERPT)).in_bulk(
         [version.pk for version in versions]
     )
-    names = author_names(list(full.values()))
+    ids = {each for v in full.values() for each in (v.created_by, v.redacted_by)}
+    names = author_names(ids, {version.store.tenant_id for version in full.values()})
     for version in full.values():
-        version.author = author(version.created_by, names)
-        version.redactor = author(version.redacted_by, names)
+        version.author, version.redactor = names[version.created_by], names[version.redacted_by]
     return [full[version.pk] for version in versions if version.pk in full]
-
-
-def author_names(versions: list[Version]) -> dict[str, str]:
-    keys = ApiKey.objects.filter(
-        public_id__in={version.created_by for version in versions},
-        tenant__in={version.store.tenant_id for version in versions},
-    )
-    return {
-        "": "The server",
-        OPERATOR_ID: "Operator",
-        LOCAL_KEY_ID: "Local API",
-        **{actor_id(member): member.username for member in User.objects.all()},
-        **{key.public_id: f"Key “{key.name}”" for key in keys if key.name},
-    }
-
-
-def author(identifier: str, names: dict[str, str]) -> str:
-    kind = {"apikey": "Key", "task": "Task"}.get(identifier.partition("_")[0], "Person")
-    return names.get(identifier) or f"{kind} …{identifier[-6:]}"

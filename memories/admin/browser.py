@@ -1,12 +1,13 @@
 """A store's folders and notes."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from longmemory.console.views import Page, route, url
+from longmemory.console.lookups import containing
+from longmemory.console.views import Page, paged, route, url
 from longmemory.core.errors import Invalid
 from memories.admin import activity
 from memories.models import Note
@@ -40,9 +41,12 @@ def entry(store: Store, item: Note | Folder) -> Entry:
     return Entry(item.path, url("note", store.pk, item.public_id), item, depth, name)
 
 
+def excerpts() -> Any:
+    return Note.objects.defer("content", "metadata").annotate(excerpt=Left("content", 140))
+
+
 def children(store: Store, folder: str, count: int, after: str = "") -> list[Note | Folder]:
-    notes = Note.objects.defer("content", "metadata").annotate(excerpt=Left("content", 140))
-    return list_folder(notes, store.pk, folder, shallow=True, after=after, count=count)
+    return list_folder(excerpts(), store.pk, folder, shallow=True, after=after, count=count)
 
 
 def tree(store: Store, here: Note | Folder) -> list[Entry]:
@@ -65,16 +69,27 @@ def branch(store: Store, folder: str, step: Note | Folder, below: list[Entry]) -
         yield Entry("", url("store", store.pk, folder=folder), depth=folder.count("/") - 1)
 
 
-@route("stores/<int:pk>/", "store")
-def folder(request: HttpRequest, pk: int) -> HttpResponse:
-    store, after = get_store(request, pk), request.GET.get("page", "")
-    here = request.GET.get("folder", "").rstrip("/")
-    here = f"{here and paths.clean(here)}/"
+def folder_page(store: Store, here: str, after: str) -> Page:
     if after and not (after.startswith(here) and paths.clean(after.rstrip("/"))):
         raise Invalid("That page is not in this folder.")
     found = children(store, here, ON_A_PAGE + 1, after)
     rows = [entry(store, item) for item in found[:ON_A_PAGE]]
-    page = Page(rows, rows[-1].path if len(found) > ON_A_PAGE else None)
+    return Page(rows, rows[-1].path if len(found) > ON_A_PAGE else None)
+
+
+@route("stores/<int:pk>/", "store")
+def folder(request: HttpRequest, pk: int) -> HttpResponse:
+    store = get_store(request, pk)
+    here = request.GET.get("folder", "").rstrip("/")
+    here = f"{here and paths.clean(here)}/"
+    if query := request.GET.get("q", "").strip():
+        notes = excerpts().filter(containing("path", query), store=store)
+        found = paged(request, notes.order_by("path"), ON_A_PAGE)
+        page = Page(
+            [entry(store, note)._replace(name=note.path) for note in found.rows], found.next
+        )
+    else:
+        page = folder_page(store, here, request.GET.get("page", ""))
     return render_in(request, store, "folder", here=here, tree=tree(store, Folder(here)), page=page)
 
 

@@ -4,11 +4,12 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from documents.models import Document
 from longmemory.console.access import acting, tenants_of
 from longmemory.console.forms import InTenant
-from longmemory.console.views import form_page, paged, posted, render, route, url
+from longmemory.console.views import form_page, posted, render, route, url
 from longmemory.core import clock
 from longmemory.tenants.models import Owner, Tenant
 from memories.admin import activity
 from memories.admin.demo import load_demo
+from memories.admin.history import listed
 from stores.models import Store
 
 LATEST = 8
@@ -50,11 +51,8 @@ def count_everything(tenants: QuerySet[Tenant]) -> dict[str, int | None]:
 
 @route("changes/", "changes")
 def changes(request: HttpRequest) -> HttpResponse:
-    page = paged(request, activity.latest_versions(chosen_tenants(request)).only("pk"))
-    versions, tenants = activity.described(page.rows), tenants_of(request)
-    return render(
-        request, "changes", title="Changes", page=page, versions=versions, tenants=tenants
-    )
+    found = listed(request, activity.latest_versions(chosen_tenants(request)))
+    return render(request, "changes", title="Changes", tenants=tenants_of(request), **found)
 
 
 @route("demo/", "demo")

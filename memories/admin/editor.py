@@ -8,7 +8,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
-from longmemory.console.forms import Prose, TimeInput
+from longmemory.console.diffs import with_unix_endings
+from longmemory.console.forms import EditForm, Prose, TimeInput
 from longmemory.console.views import confirm, form_page, posted, route, url, way_back
 from longmemory.core import clock
 from longmemory.core.errors import Conflict, NotFound
@@ -23,9 +24,7 @@ from stores.models import Store
 TIMES = ("occurred_at", "expires_at")
 
 
-class NoteForm(forms.Form):
-    """It carries what the editor first saw, so that only what they changed is written."""
-
+class NoteForm(EditForm):
     sha256 = forms.CharField(required=False, widget=forms.HiddenInput)  # Empty for a new note.
     content = Prose(label="Text", rows=14, required=False, help_text="Markdown.")
     path = forms.CharField(strip=False, help_text="Such as /policies/refunds.md.")
@@ -35,10 +34,11 @@ class NoteForm(forms.Form):
 
     overtaken: tuple[str, str] | None = None  # The text that they saw, and what it has become.
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        for field in self.visible_fields():
-            field.field.show_hidden_initial = True
+    def clean_path(self) -> str:
+        """Trim each part, except those that the note's path or its folder already had."""
+        known = (self.data.get("initial-path") or "").split("/")
+        parts = self.cleaned_data["path"].split("/")
+        return "/".join(part if part in known else part.strip() for part in parts)
 
     def given(self, names: list[str]) -> dict[str, Any]:
         values = {name: self.cleaned_data[name] for name in names if name != "sha256"}
@@ -49,10 +49,10 @@ class NoteForm(forms.Form):
 
     def start_from(self, note: Note | None) -> None:
         """Keep what was typed, and make the next save one on top of the note as it is now."""
-        seen, now = self.data.get("initial-content", ""), note.content if note else ""
+        seen, now = self.data.get("initial-content") or "", note.content if note else ""
         if note:
-            self.overtaken = (seen.replace("\r\n", "\n"), now.replace("\r\n", "\n"))
-        typed = {name: self.data[name] for name in self.data}
+            self.overtaken = (with_unix_endings(seen), with_unix_endings(now))
+        typed = {name: self.data.get(name) for name in self.data}
         self.data = typed | {"sha256": note.sha256 if note else "", "initial-content": now}
 
 

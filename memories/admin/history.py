@@ -1,4 +1,6 @@
-"""Who changed what: versions with their differences, restored or redacted."""
+"""Who changed what: versions with their differences, and restoring one."""
+
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -6,49 +8,62 @@ from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting, visible
 from longmemory.console.owners import USER, get_owner, render_tab
-from longmemory.console.views import Page, confirm, paged, render, route, url
+from longmemory.console.templatetags.console import stamp
+from longmemory.console.views import confirm, paged, render, route, url
 from longmemory.core.errors import NotFound
 from memories.admin import activity
 from memories.admin.browser import NOTE
+from memories.admin.filters import ChangeFilter
 from memories.models import Version
 from memories.notes.history import restore_version
-from memories.notes.redaction import redact_version
 from stores.admin.stores import crumbs, get_store, render_in
 
+VERSION = "stores/versions/<slug:version_id>/"
 NEWEST_FIRST = ("-created_at", "-id")
 
 
-def history_page(request: HttpRequest, versions: QuerySet[Version]) -> Page:
-    return paged(request, versions.order_by(*NEWEST_FIRST).defer("content"))
+def listed(request: HttpRequest, versions: QuerySet[Version]) -> dict[str, Any]:
+    """A filtered page of versions, for `parts/history.html`."""
+    filters = ChangeFilter(request.GET, versions.only("created_at"), request=request)
+    page = paged(request, filters.qs)
+    return {"filters": filters, "page": page, "versions": activity.described(page.rows)}
 
 
 @route("stores/<int:pk>/history/", "store_history")
 def of_store(request: HttpRequest, pk: int) -> HttpResponse:
     store = get_store(request, pk)
-    page = history_page(request, store.versions.all())
-    return render_in(request, store, "history", page=page, versions=activity.described(page.rows))
+    versions = Version.objects.filter(store=store).order_by(*NEWEST_FIRST)
+    return render_in(request, store, "history", **listed(request, versions))
 
 
 @route(f"{USER}history/", "user_history")
 def of_user(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    page = history_page(request, Version.objects.filter(store__owner=owner))
-    return render_tab(request, owner, "history", page=page, versions=activity.described(page.rows))
+    versions = Version.objects.filter(store__owner=owner).order_by(*NEWEST_FIRST)
+    return render_tab(request, owner, "history", **listed(request, versions))
+
+
+def versions_of(version: Version) -> QuerySet[Version]:
+    """All those of its note, newest first."""
+    return version.store.versions.filter(note_id=version.note_id).order_by(*NEWEST_FIRST)
+
+
+def version_before(version: Version) -> Version | None:
+    earlier = versions_of(version).filter(created_at__lte=version.created_at)
+    return earlier.exclude(created_at=version.created_at, pk__gte=version.pk).first()
 
 
 @route(f"{NOTE}history/", "note_history")
 def of_note(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_store(request, pk)
     versions = store.versions.filter(note_id=note_id).order_by(*NEWEST_FIRST)
-    page = history_page(request, versions)
+    page = paged(request, versions.defer("content"))
     if not page.rows:
         raise NotFound("This note has no history left.")
     chosen = get_object_or_404(
-        versions, public_id=request.GET.get("version", page.rows[0].public_id)
+        versions, public_id=request.GET.get("version", page.rows[0].public_id).replace("\0", "")
     )
-    earlier = versions.filter(created_at__lte=chosen.created_at)
-    previous = earlier.exclude(created_at=chosen.created_at, pk__gte=chosen.pk).first()
-    version, *listed = activity.described([chosen, *page.rows])
+    version, *others = activity.described([chosen, *page.rows])
     return render(
         request,
         "store/versions",
@@ -57,10 +72,11 @@ def of_note(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
         store=store,
         note=store.notes.filter(public_id=note_id).defer("content").first(),
         page=page,
-        versions=listed,
+        versions=others,
         version=version,
         text=chosen.content,
-        previous=previous,
+        previous=version_before(chosen),
+        last_text=versions.filter(content__isnull=False).defer("content").first(),
     )
 
 
@@ -71,10 +87,10 @@ def get_version(request: HttpRequest, version_id: str) -> Version:
 
 def summary(version: Version) -> list[str]:
     text = (version.content or "")[:500]
-    return [f"{version.path or 'Redacted'}, as of {version.created_at:%Y-%m-%d %H:%M} UTC\n{text}"]
+    return [f"{version.path or 'Redacted'}, as of {stamp(version.created_at)}\n{text}"]
 
 
-@route("stores/versions/<slug:version_id>/restore/", "restore")
+@route(f"{VERSION}restore/", "restore")
 def restore(request: HttpRequest, version_id: str) -> HttpResponse:
     version = get_version(request, version_id)
     actor = acting(request, version.store.tenant_id)
@@ -89,20 +105,4 @@ def restore(request: HttpRequest, version_id: str) -> HttpResponse:
         crumbs=crumbs(version.store),
         back=url("note_history", version.store_id, version.note_id),
         done="The version is restored.",
-    )
-
-
-@route("stores/versions/<slug:version_id>/redact/", "redact")
-def redact(request: HttpRequest, version_id: str) -> HttpResponse:
-    version = get_version(request, version_id)
-    return confirm(
-        request,
-        lambda: redact_version(actor=acting(request, version.store.tenant_id), version=version),
-        title="Redact this version?",
-        about="Its text and path are wiped for good. Who wrote it and when stays on record.",
-        affected=summary(version),
-        button="Redact",
-        crumbs=crumbs(version.store),
-        back=url("note_history", version.store_id, version.note_id, version=version_id),
-        done="The version is redacted.",
     )

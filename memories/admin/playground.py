@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET
 
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import InTenant, TimeInput, as_request, choices
+from longmemory.console.lookups import containing, trimmed
 from longmemory.console.views import errors_on, render, route
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
@@ -94,7 +95,9 @@ def playground(request: HttpRequest) -> HttpResponse:
 
 
 def run(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
-    tenant, body = data["tenant"], as_request(data)
+    tenant = data["tenant"]
+    data["user_id"] = trimmed(data["user_id"], tenant.owners.all())
+    body = as_request(data)
     result = search(actor=acting(request, tenant.pk), request=validated(SearchRequest, body))
     cited = {memory["memory_store_id"] for memory in result["memories"]}
     stores = dict(Store.objects.filter(public_id__in=cited).values_list("public_id", "pk"))
@@ -108,8 +111,8 @@ def run(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
 @require_GET
 def suggest_users(request: HttpRequest) -> HttpResponse:
     owners = visible(request, Owner).filter(
+        containing("name", request.GET.get("q", "")),
         tenant__public_id=request.GET.get("tenant", ""),
-        name__icontains=request.GET.get("q", "")[:255],
     )
     names = owners.order_by("name").values_list("name", flat=True)[:SUGGESTIONS]
     return JsonResponse({"names": list(names)})

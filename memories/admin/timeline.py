@@ -3,13 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import DateInput, Prose, TimeInput, as_request
+from longmemory.console.lookups import containing
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
 from longmemory.console.views import (
     confirm,
@@ -33,7 +34,10 @@ from memories.api.serializers.search import SearchRequest
 from memories.models import Note
 from memories.notes.redaction import forget_memory
 from memories.notes.services import change_note
+from stores.admin.stores import crumbs
 from stores.models import Store
+
+BEST = 200  # The most that a search answers.
 
 
 class MemoryForm(forms.Form):
@@ -45,7 +49,9 @@ class MemoryForm(forms.Form):
         widget=TimeInput,
         help_text="By default, now.",
     )
-    expires_at = forms.DateField(label="Leaves search after", required=False, widget=DateInput)
+    expires_at = forms.DateField(
+        label="Leaves search after (UTC)", required=False, widget=DateInput
+    )
     pinned = forms.BooleanField(label="Pin it, so that it is in every search", required=False)
 
 
@@ -53,28 +59,41 @@ class MemoryForm(forms.Form):
 def timeline(request: HttpRequest, pk: int) -> HttpResponse:
     owner, query = get_owner(request, pk), request.GET.get("q", "").strip()
     notes = Note.objects.filter(store__owner=owner).order_by("-occurred_at", "-id")
-    if query:
-        notes = matching(request, owner, notes, query)
+    notes, is_cut = matching(request, owner, notes, query) if query else (notes, False)
     if "pinned" in request.GET:
         notes = notes.filter(pinned=True)
     page = paged(request, notes)
-    return render_tab(request, owner, "memories", page=page, words=query.split(), now=clock.now())
+    return render_tab(
+        request,
+        owner,
+        "memories",
+        page=page,
+        words=query.split(),
+        now=clock.now(),
+        best=is_cut and BEST,
+    )
 
 
 def matching(
     request: HttpRequest, owner: Owner, notes: QuerySet[Note], text: str
-) -> QuerySet[Note]:
-    """The index joins word forms; the plain comparison finds fragments and expired memories."""
+) -> tuple[QuerySet[Note], bool]:
+    """Those that hold the text, then the search's matches, best first; and whether it has more.
+
+    The search joins word forms. The plain comparison finds fragments and expired memories.
+    """
     body = {
         "user_id": owner.name,
         "query": text,
         "limit": 0,
-        "memories": 50,
+        "memories": BEST,
         "accuracy": "standard",
     }
     result = search(actor=acting(request, owner.tenant_id), request=validated(SearchRequest, body))
     found = [memory["id"] for memory in result["memories"] if memory["relevance"]["matched"]]
-    return notes.filter(Q(content__icontains=text) | Q(public_id__in=found))
+    ranks = [When(public_id=note_id, then=BEST - place) for place, note_id in enumerate(found)]
+    exact = Case(When(containing("content", text), then=BEST + 1), default=0)
+    ranked = notes.annotate(rank=exact + Case(*ranks, default=0)).filter(rank__gt=0)
+    return ranked.order_by("-rank", "-id"), len(found) == BEST
 
 
 def remember(request: HttpRequest, tenant_id: int, name: str, memory: dict[str, Any]) -> None:
@@ -110,15 +129,17 @@ def pin(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
 @route(f"{NOTE}forget/", "forget")
 def forget(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_object_or_404(visible(request, Store).exclude(owner=None), pk=pk)
-    note = get_object_or_404(store.notes, public_id=note_id)
-    versions = counted(store.versions.filter(note_id=note_id, redacted_at=None).count(), "version")
+    kept = store.versions.filter(note_id=note_id, redacted_at=None)
+    newest = get_object_or_404(kept.filter(content__isnull=False).order_by("-id")[:1])
+    versions = counted(kept.count(), "version")
     return confirm(
         request,
         lambda: forget_memory(actor=acting(request, store.tenant_id), note_id=note_id),
         title="Forget this memory?",
         about=f"It is deleted, and its text is wiped from {versions} in history.",
-        affected=[note.content[:500]],
+        affected=[str(newest.content)[:500]],
         button="Forget",
+        crumbs=crumbs(store),
         back=url("user", store.owner_id),
         done="The memory is forgotten.",
     )

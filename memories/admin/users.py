@@ -25,6 +25,12 @@ class UserForm(forms.ModelForm):
     user_id = forms.CharField(label="User id", help_text="The name that your app knows them by.")
     text = Prose(label="First memory")
 
+    def clean_user_id(self) -> str:
+        name: str = self.cleaned_data["user_id"]
+        if Owner.objects.filter(tenant=self.cleaned_data.get("tenant"), name=name).exists():
+            raise forms.ValidationError("This user already exists. Add the memory on their page.")
+        return name
+
 
 @admin.register(Owner)
 class UserAdmin(ServiceAdmin):
@@ -32,7 +38,7 @@ class UserAdmin(ServiceAdmin):
     about = "The people and workers that your app remembers. One appears with its first memory."
     form = UserForm
     fields = ["tenant", "user_id", "text"]
-    list_display = ["name", "tenant", "memories", "last_change", "created"]
+    list_display = ["label", "tenant", "memories", "last_change", "created"]
     list_select_related = ["tenant", "store"]
     search_fields = ["name"]
     ordering = ["tenant_id", "name"]

@@ -3,16 +3,20 @@ from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.templatetags.console import stamp
 from longmemory.console.views import confirm, paged, route, url
-from preferences.admin.people import get_claim
 from preferences.events.search import events_behind
 from preferences.events.services import delete_event
+from preferences.models import Assertion
 
 
 @route(f"{USER}events/", "events")
 def events(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
-    habit = get_claim(owner, request.GET["behind"]) if "behind" in request.GET else None
+    behind = request.GET.get("behind", "").replace("\0", "")
+    habit = (
+        Assertion.objects.filter(person__owner=owner, public_id=behind).first() if behind else None
+    )
     rows = events_behind(habit) if habit else owner.events.order_by("-occurred_at", "-id")
     page = paged(request, rows.prefetch_related("parts__person"))
     return render_tab(request, owner, "events", page=page, habit=habit)
@@ -27,7 +31,7 @@ def delete(request: HttpRequest, pk: int, event_id: str) -> HttpResponse:
         lambda: delete_event(actor=acting(request, owner.tenant_id), event=event),
         title="Delete this event?",
         about="It is gone for good, and so is a habit that can't be inferred without it.",
-        affected=[f"{event.occurred_at:%Y-%m-%d} · {event.kind} · {event.text[:500]}"],
+        affected=[f"{stamp(event.occurred_at)} · {event.kind} · {event.text[:500]}"],
         button="Delete",
         crumbs=owner_crumbs(owner),
         back=url("events", pk),

@@ -41,7 +41,50 @@ async function suggest(field) {
 on("focusin", "[list=users]", suggest);
 on("input", "[list=users]", suggest);
 
+// The theme opens its menus from elements that the keyboard can't reach.
+const reachable = () => [...document.querySelectorAll("a[href], button, [tabindex='0']")].filter((each) => each.offsetParent);
+addEventListener("DOMContentLoaded", () => {
+  for (const each of document.querySelectorAll("[x-on\\:click]:not(button, input, [href])")) {
+    if (each.textContent.trim()) Object.assign(each, { tabIndex: 0, role: "button" });
+  }
+});
+on("keydown", "[role=button]", (button, event) => {
+  if (event.key !== "Enter" && event.key !== " ") return;
+  event.preventDefault();
+  const before = new Set(reachable());
+  button.click();
+  setTimeout(() => reachable().find((each) => !before.has(each))?.focus(), 200);
+});
+
+// Back fetches a form again, and the browser would put old typing beside new hidden fields, which
+// say what the editor saw. So the browser restores nothing, and we restore both together.
+const EDITORS = "form[method=post][autocomplete=off]";
+const restorable = (form) => [...form.elements].filter((field) => field.name && !/csrf/.test(field.name) && field.type !== "password");
+const isSeen = (field) => field.type === "hidden";
+const keyOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
+
+on("input", `${EDITORS} *`, ({ form }) => {
+  const fields = restorable(form).map((field) => [keyOf(field), field.value, field.checked, isSeen(field)]);
+  history.replaceState({ fields }, "");
+});
+addEventListener("DOMContentLoaded", () => {
+  document.querySelector(".change-form #content form")?.setAttribute("autocomplete", "off");
+  const form = document.querySelector(EDITORS);
+  const isBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+  if (!(form && isBack && history.state?.fields)) return;
+  restorable(form).filter(isSeen).forEach((field) => field.remove());
+  for (const [name, value, checked, hidden] of history.state.fields) {
+    if (hidden) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+    else Object.assign(restorable(form).find((field) => keyOf(field) === name) ?? {}, { value, checked });
+  }
+});
+
 let uploads = Promise.resolve();
+
+on("submit", "[data-uploads]", (form, event) => event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".lm-uploads li:not(.done, .failed)")) event.preventDefault();
+});
 
 on("change", "[data-upload]", (input, event) => {
   event.stopPropagation(); // The theme would write the file's name into the nearest text field.
@@ -53,10 +96,10 @@ on("change", "[data-upload]", (input, event) => {
       row.children[0].textContent = file.name;
       form.querySelector(".lm-uploads").append(row);
       body.set("file", file);
-      if (file.size > input.dataset.largest) finish(row, { error: { message: "Larger than 25 MB." } });
+      if (file.size > input.dataset.largest) finish(row, { error: { message: "It is too large." } });
       else uploads = uploads.then(() => send(body, row));
     }
-    uploads = uploads.then(refreshDocuments).catch(() => {});
+    uploads = uploads.then(refreshList).catch(() => {});
   }
   input.value = "";
 });
@@ -91,11 +134,11 @@ function finish(row, { error, message, url }) {
   if (url) name.href = url;
 }
 
-async function refreshDocuments() {
-  if (!document.getElementById("documents")) return;
+async function refreshList() {
+  if (!document.getElementById("uploaded")) return;
   const html = await (await fetch(location.href)).text();
   const page = new DOMParser().parseFromString(html, "text/html");
-  for (const part of ["#documents", ".lm-tabs"]) {
+  for (const part of ["#uploaded", ".lm-tabs"]) {
     document.querySelector(part).replaceWith(page.querySelector(part) ?? document.querySelector(part));
   }
 }

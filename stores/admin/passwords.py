@@ -1,12 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
-from django.http import HttpRequest
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.html import format_html
 
 from longmemory.console.access import acting
 from longmemory.console.forms import Password, as_request
 from longmemory.console.options import ServiceAdmin
+from longmemory.console.views import url
 from longmemory.core.http.serializers import validated
 from stores.models import SavedPassword
 from stores.passwords import delete_password, save_password
@@ -26,7 +28,7 @@ class PasswordAdmin(ServiceAdmin):
     prefix, noun = "passwords/", "saved password"
     about = "Secrets that must never be remembered. Text that holds one is refused."
     form = PasswordForm
-    list_display = ["name", "tenant", "created"]
+    list_display = ["label", "tenant", "created", "holders"]
     search_fields = ["name"]
     ordering = ["-id"]
 
@@ -38,7 +40,15 @@ class PasswordAdmin(ServiceAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         given = validated(NewPassword, as_request(form.cleaned_data))
-        save_password(actor=acting(request, form.instance.tenant_id), **given)
+        form.instance = save_password(actor=acting(request, form.instance.tenant_id), **given)
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
+        messages.success(request, "The password is saved. New text that holds it is refused.")
+        return HttpResponseRedirect(url("password_holders", obj.pk))
+
+    @admin.display(description="")
+    def holders(self, password: SavedPassword) -> str:
+        return format_html('<a href="{}">What holds it</a>', url("password_holders", password.pk))
 
     def describe_deletion(
         self, request: HttpRequest, row: SavedPassword

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting, visible
-from longmemory.console.forms import Prose, as_request
+from longmemory.console.forms import EditForm, Prose, as_request
 from longmemory.console.options import ServiceAdmin, TenantFilter, at_most
 from longmemory.console.owners import owner_crumbs
 from longmemory.console.templatetags.console import chip
@@ -22,7 +22,7 @@ from stores.serializers import NewStore, StoreChange
 STORES = Link("Stores", "/admin/stores/")
 
 
-class StoreForm(forms.ModelForm):
+class StoreForm(EditForm, forms.ModelForm):
     name = forms.CharField()
     description = Prose(rows=3, required=False, help_text="Workers read this in their prompt.")
 
@@ -43,7 +43,7 @@ class StoreAdmin(ServiceAdmin):
     about = "Folders of notes that workers share. A user's own store is on that user's page."
     change_route = "<int:object_id>/edit/"
     form = StoreForm
-    list_display = ["name", "tenant", "note_count", "state", "created"]
+    list_display = ["label", "tenant", "note_count", "state", "created"]
     list_filter = [StateFilter, TenantFilter]
     search_fields = ["name", "public_id"]
     ordering = ["-created_at", "-id"]
@@ -59,11 +59,11 @@ class StoreAdmin(ServiceAdmin):
         return chip("Archived") if store.archived_at else chip("Live", "good")
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        actor, data = acting(request, form.instance.tenant_id), form.cleaned_data
+        actor = acting(request, form.instance.tenant_id)
         if change:
-            services.change_store(actor=actor, store=obj, **validated(StoreChange, data))
+            services.change_store(actor=actor, store=obj, **validated(StoreChange, form.changes()))
         else:
-            given = validated(NewStore, as_request(data))
+            given = validated(NewStore, as_request(form.cleaned_data))
             form.instance = services.create_store(actor=actor, **given)
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
@@ -88,7 +88,7 @@ def confirm_archiving(request: HttpRequest, stores: list[Store], back: str) -> H
             services.archive_store(actor=acting(request, s.tenant_id), store=s) for s in stores
         ],
         title="Archive for good?",
-        about="An archived store can only be read, and is detached from its workers.",
+        about="An archived store can only be read, even by tasks, and is detached from workers.",
         affected=[f"{s.name}: {counted(s.attachments.count(), 'worker')}" for s in stores],
         selected=stores,
         button="Archive",

@@ -117,4 +117,4 @@ def test_uploading_several_files_on_a_phone(page, server):
     follow(page, "uploader")
     page.get_by_role("link", name="Documents").click()
     page.get_by_label("Files").set_input_files(chosen[0])
-    expect(page.locator("#documents")).to_contain_text("<b>.txt")
+    expect(page.locator("#uploaded")).to_contain_text("<b>.txt")

@@ -18,7 +18,7 @@ def test_an_empty_tenant_gets_three_calls_and_the_demo(api, outsider, member):
     context = api.search("dinner", user_id="demo-maya")["context"]
     assert "[RULE] diet: vegetarian" in context
     assert "dining.md" in context
-    assert "already loaded" in page.submit("Load the demo").text
+    assert "already loaded" in member.open("/admin/demo/").submit("Load the demo").text
 
 
 def test_the_chart_counts_each_change_once_on_its_day(api, outsider, member):

@@ -15,7 +15,7 @@ from tests.console.crawling import AN_ID, crawl
 from tests.console.visitors import Visitor, make_staff
 
 MARKUP = """"'><x-mark onclick=go()><script>go()<x-mark>"""
-NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin", "detach"} | {
+NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin"} | {
     "tenants_owner_change",
     "auth_user_delete",
 }
@@ -52,6 +52,7 @@ def furnish(api, text, copies=1):
         api.post(note, {"content": f"{text} again"}).ok()
         grant = {"type": "memory_store", "memory_store_id": store.id, "instructions": text}
         api.put(f"/v1/users/{text}0/stores".replace("#", "%23"), {"resources": [grant]}).ok()
+        api.post("/v1/tasks", {"owner_id": f"{text}0"}).ok()
         for place in ({"knowledge_base": f"{text}0"}, {"user_id": f"{text}0"}):
             document = {"name": f"{name}.txt", "text": name, "metadata": {text: text}}
             api.post("/v1/documents", document | place).ok()

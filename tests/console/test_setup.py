@@ -9,7 +9,7 @@ def test_a_new_tenant_shows_its_key_once(boss):
     Api(key).save("Likes tea")
     assert Tenant.objects.get(name="Shop").rate_rps == 50
     assert key not in boss.open("/admin/keys/").html
-    assert "already exists" in form.submit(name="Shop").text
+    assert "already exists" in form.submit(name="Shop", rate_rps=1).text
 
 
 def test_a_member_makes_and_revokes_a_key(outsider, member):
@@ -25,7 +25,7 @@ def test_a_member_sets_retention_but_no_rate_and_is_asked_before_shortening(api,
     page = member.open("/admin/tenants/").follow("acme").submit(retention_days=7, rate_rps=9)
     assert "older than 7 days will be removed" in page.text
     assert Tenant.objects.get(name="acme").retention_days == 30
-    page.submit(shorten="on", rate_rps=9, name="mine")
+    page.submit(shorten_to_7="on", rate_rps=9, name="mine")
     api.tenant.refresh_from_db()
     assert (api.tenant.name, api.tenant.retention_days, api.tenant.rate_rps) == ("acme", 7, 0)
 
@@ -50,7 +50,8 @@ def test_erasing_a_tenant(api, outsider, member, boss):
 def test_a_saved_password_is_enforced_and_never_shown(api, member):
     form = member.open("/admin/passwords/add/")
     assert "at least 8" in form.submit(name="wifi", value="short").text
-    page = form.submit(name="wifi", value="hunter2hunter2")
+    form.submit(name="wifi", value="hunter2hunter2")
+    page = member.open("/admin/passwords/")
     assert "hunter2" not in page.html
     assert api.post("/v1/memories", {"user_id": "a", "memories": ["hunter2hunter2"]}).status == 400
     page.follow("wifi").follow("Delete").agree()

@@ -95,11 +95,11 @@ def test_an_edit_outlives_a_full_disk(store, browse, monkeypatch):
 def test_a_deleted_note_is_restored_and_an_old_version_redacted(store, browse, by_member):
     store.write("/a.md", "Door code 4711")
     history = browse().follow("a.md").follow("Versions")
-    assert "Redact" not in history.text
+    assert "Redact this" not in history.text
     question = history.visitor.open(history.address.replace("history", "delete"))
     history = question.submit("Delete").follow("Created by").follow("Restore").submit("Restore")
     assert store.notes() == {"/a.md": "Door code 4711"}
-    page = history.follow("Created by Key").follow("Redact").submit("Redact")
+    page = history.follow("Created by Key").follow("Redact this").submit("Redact")
     assert "Redacted by mel" in page.text
     restored, deleted, first = store.versions()
     assert [restored["created_by"], deleted["created_by"], first["redacted_by"]] == [by_member] * 3
@@ -117,7 +117,7 @@ def test_attaching_leaves_a_workers_other_stores(api, store, browse):
         ("Other", "read_write"),
         ("Playbook", "read_only"),
     ]
-    page.submit("Detach")
+    page.follow("Detach").submit("Detach")
     left = api.get("/v1/users/bot/stores").ok()["resources"]
     assert [resource["memory_store_id"] for resource in left] == [other]
 
