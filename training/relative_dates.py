@@ -92,7 +92,7 @@ def main(packages: Path) -> None:
     levels = read(packages / "cldr-core/coverageLevels.json")["coverageLevels"]
     # A language that lacks a phrase inherits the root locale's.
     fallbacks = {phrase for code in ("en", "und") for phrase, *_ in meanings(fields(code))}
-    languages = {
+    languages: dict[str, dict[str, Any]] = {
         code: {
             "phrases": phrases(fields(code), fallbacks),
             "numbers": numbers(packages / f"cldr-rbnf/rbnf/{code}.json"),

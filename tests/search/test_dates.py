@@ -43,6 +43,7 @@ def latest_readings(text):
         ("the last couple of weeks", "2026-06-03/2026-06-17"),
         ("last 24 hours", "2026-06-16/2026-06-17"),
         ("over the past week", "2026-06-10/2026-06-17"),
+        ("in the last week", "2026-06-10/2026-06-17"),
         ("next three days", "2026-06-17/2026-06-20"),
         ("since Monday", "2026-06-15/2026-06-17"),
         ("tonight", "2026-06-17/2026-06-17"),

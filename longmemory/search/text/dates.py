@@ -13,6 +13,8 @@ from longmemory.search.text import foreign_dates
 from longmemory.search.text.foreign_dates import DIGIT, MAX_MENTIONS
 from longmemory.search.text.periods import WEEKDAYS, Days, Mention, days, months, shifted
 
+__all__ = ["Mention", "mentioned"]
+
 YEARS_BACK = 3  # how far back a date without a year may lie
 
 _MONTH_NAMES = (
@@ -46,6 +48,8 @@ _WHEN = r"(?:in|of|during|since|from|until|early|mid|late|last|this)[ -]"
 _STEP = rf"(?P<step>{'|'.join(_STEPS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _UNIT = r"(?P<unit>day|weekend|week|month|year)"
+# "The past week" and "in the last week" end today, and "last week" on a Sunday.
+_ROLLING = r"(?:(?=past|\w+ fortnight)|(?:(?<=in the )|(?<=over the ))(?=last|next))"
 _WEEKDAY = "|".join(WEEKDAYS)
 _LENGTH = rf"(?P<unit>{'|'.join(_DAYS_IN)})"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)})"
@@ -204,7 +208,11 @@ _FORMS = [
     Form(rf"\b{_COUNT} {_UNIT}s? from now\b", _ahead, [{"now"}, _A_UNIT]),
     # "The last three days of the trip" are not counted from today.
     Form(rf"\b(?!this){_STEP} {_COUNT} {_LENGTH}s?\b(?! of\b)", _span, [_A_STEP, _A_UNIT]),
-    Form(rf"\b(?=past|\w+ fort){_STEP} {_LENGTH}s?\b(?! of\b)", _span, [{"past", "fortnight"}]),
+    Form(
+        rf"\b{_ROLLING}{_STEP} {_LENGTH}s?\b(?! of\b)",
+        _span,
+        [{"past", "fortnight", "in", "over"}, _A_UNIT],
+    ),
     # "The last day" is not yesterday.
     Form(rf"\b{_STEP} (?!day){_UNIT}\b", _last_or_next, [_A_STEP, _A_UNIT]),
     Form(rf"\blast {_SEASON}\b", _last_season, [_A_SEASON]),

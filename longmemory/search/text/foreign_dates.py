@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import filterfalse, islice
 from typing import Any, NamedTuple
@@ -24,12 +24,25 @@ from longmemory.search.text.words import UNSPACED
 DATA_FILE = files(__package__) / "cldr/relative_dates.json.gz"
 COUNT = "{0}"
 DIGIT = "0"  # Among the words of a text, it stands for any number.
-MAX_MENTIONS = 8
+MAX_MENTIONS = 8  # of one pattern
+MAX_PHRASES = 32  # tried on one text
 # The languages that a text's function words can show it to be in.
 RECOGNISED = {
-    "ar": "arabic", "de": "german", "el": "greek", "en": "english", "es": "spanish",
-    "fr": "french", "hi": "hindi", "it": "italian", "nl": "dutch", "pl": "polish",
-    "pt": "portuguese", "ro": "romanian", "ru": "russian", "tr": "turkish", "vi": "vietnamese",
+    "ar": "arabic",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "es": "spanish",
+    "fr": "french",
+    "hi": "hindi",
+    "it": "italian",
+    "nl": "dutch",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "tr": "turkish",
+    "vi": "vietnamese",
 }
 
 # After these, "morgen" and "mañana" mean the morning, and a Chinese phrase starts mid-word.
@@ -58,6 +71,7 @@ class Phrase(NamedTuple):
     text: str
     language: str
     words: frozenset[str]
+    parts: tuple[str, ...]  # what stands before and after its count, without spaces
 
 
 def words_of(lower: str) -> set[str]:
@@ -75,12 +89,14 @@ def words_of(lower: str) -> set[str]:
 def mentioned(text: str, lower: str, words: Set[str], today: date) -> Iterator[Mention]:
     """Those in `lower`, which is the text in lower case and has those `words`."""
     index = _index()
-    if not (keys := index.keys() & words):
+    possible = [each for key in index.keys() & words for each in index[key] if each.words <= words]
+    if not possible:
         return
-    candidates = [phrase for key in keys for phrase in index[key] if phrase.words <= words]
-    lower = spelling.lower(lower) if candidates else lower
+    lower = spelling.lower(lower)
+    unspaced = lower.replace(" ", "")
+    present = (each for each in possible if all(part in unspaced for part in each.parts))
     # Longest first, so that "pasado mañana" is not also "mañana".
-    for phrase in sorted(candidates, key=lambda phrase: (-len(phrase.text), phrase[:2])):
+    for phrase in sorted(present, key=lambda each: (-len(each.text), each[:2]))[:MAX_PHRASES]:
         language = _data()["languages"][phrase.language]
         matches = list(islice(_pattern(phrase).finditer(lower), MAX_MENTIONS))
         for match in matches if matches and not _is_another_word(phrase, text, words) else ():
@@ -112,7 +128,7 @@ def _is_another_word(phrase: Phrase, text: str, words: Set[str]) -> bool:
     return all(spelling.english_lemma(each) or each.title() in text for each in rest)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _pattern(phrase: Phrase) -> regex.Pattern[str]:
     text, numbers = phrase.text, _data()["languages"][phrase.language]["numbers"]
     count = "|".join([r"(?<![\d.,])\d{1,3}", *map(regex.escape, numbers)])
@@ -137,7 +153,8 @@ def _index() -> dict[str, list[Phrase]]:
     for code, language in _data()["languages"].items():
         for text in language["phrases"]:
             words = words_of(text) - {DIGIT}
-            index[max(sorted(words), key=len)].append(Phrase(text, code, frozenset(words)))
+            phrase = Phrase(text, code, frozenset(words), tuple(text.replace(" ", "").split(COUNT)))
+            index[max(sorted(words), key=len)].append(phrase)
     return dict(index)
 
 
