@@ -1,4 +1,5 @@
 from django.urls import URLResolver, include, path
+from rest_framework.routers import Route
 
 from longmemory.core.http.api import Router
 
@@ -8,7 +9,7 @@ class StoreRouter(Router):
 
     routes = [
         route._replace(mapping=route.mapping | {"post": "change"})
-        if route.name == "{basename}-detail"
+        if isinstance(route, Route) and route.detail
         else route
         for route in Router.routes
     ]

@@ -20,8 +20,8 @@ from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.tenants.actors import Actor
 from memories.models import VERSION_ID, Note, Operation
 from memories.notes import paths
+from memories.notes.details import Details
 from memories.notes.services import (
-    Details,
     Draft,
     changing,
     check_free,

@@ -86,6 +86,10 @@ def children(store_id: int, folder: str) -> Iterator[Child]:
         low = paths.past(entries[-1])
 
 
+def has_more_children(store_id: int, folder: str, count: int) -> bool:
+    return len(first_paths(store_id, f"{folder}/", *paths.inside(folder), count + 1)) > count
+
+
 def totals(store_id: int, entries: list[str]) -> dict[str, tuple[int, int]]:
     """The count and the size of the notes at each entry: a note, or a folder that ends with "/"."""
     # A subquery has one column, and a second subquery would read each range again.

@@ -31,7 +31,7 @@ class Place:
     path: str
 
     def note(self) -> Note | None:
-        return self.store.notes.filter(path=self.path).first()
+        return next(iter(self.store.notes.filter(path=self.path)), None) if self.path else None
 
     def exists(self) -> bool:
         return notes_at(self.store, self.path).exists()
@@ -69,6 +69,9 @@ class Files:
             for mount in self.mounts_in(folder)
         ]
         return heapq.merge(found, sorted(mounted))
+
+    def has_more_children(self, folder: str, count: int) -> bool:
+        return any(listing.has_more_children(*place, count) for place in self.places_below(folder))
 
     def size(self, folder: str) -> int:
         return sum(

@@ -33,12 +33,12 @@ def one_level(folder: str, children: Iterable[Child]) -> Iterator[str]:
 def two_levels(files: Files, folder: str, children: Iterable[Child]) -> Iterator[str]:
     for child in filter(is_shown, children):
         path = f"{folder}/{child.name}"
-        inner = list(islice(files.children(path), MAX_INNER + 1)) if child.is_folder else []
-        if len(inner) > MAX_INNER:
+        if child.notes > MAX_INNER and files.has_more_children(path, MAX_INNER):
             yield summary(folder, child)
-        else:
-            yield line(child.size, path)
-            yield from (line(each.size, path + each.name) for each in inner if is_shown(each))
+            continue
+        yield line(child.size, path)
+        inner = filter(is_shown, files.children(path)) if child.is_folder else ()
+        yield from (line(each.size, path + each.name) for each in inner)
 
 
 def summary(folder: str, child: Child) -> str:

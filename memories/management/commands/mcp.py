@@ -1,5 +1,5 @@
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from functools import partial
 from typing import Any
 
@@ -35,4 +35,5 @@ class Command(DataCommand):
         new_caller = partial(Caller, actor, user_id, task_id)
         new_caller()  # An unknown task is refused now.
         start_housekeeping()  # With no server, nothing else would scrub what is forgotten.
-        serve(new_caller, sys.stdin.buffer, self.messages)
+        with suppress(KeyboardInterrupt, BrokenPipeError):
+            serve(new_caller, sys.stdin.buffer, self.messages)
