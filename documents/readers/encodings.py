@@ -8,7 +8,7 @@ from documents.readers import limits
 from documents.readers.base import UnreadableError
 
 # A terminal's colour and cursor codes. The detector would take a log that has many for binary.
-TERMINAL_CODE = r"(?:\x1b\(B(?=\x1b\[))?\x1b\[[\d;?]*[A-Za-z]"
+TERMINAL_CODE = r"\x1b(?:\(B\x1b)?\[[\d;?]*[A-Za-z]"
 _TERMINAL_CODES = re.compile(TERMINAL_CODE.encode())
 _TIE = 0.8  # Of the best confidence.
 

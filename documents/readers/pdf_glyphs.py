@@ -93,7 +93,7 @@ class Glyphs:
                     form = _resource(resources, "/XObject", operands[0])
                     if _is_form(form) and id(form) not in forms:
                         inner = copy(state)
-                        matrix = form["/Matrix"] if "/Matrix" in form else _IDENTITY
+                        matrix = form.get_inherited("/Matrix", _IDENTITY)
                         inner.matrix = _product(tuple(map(float, matrix)), state.matrix)
                         own = form.get("/Resources", resources)
                         yield from self._draw(form, own, inner, (*forms, id(form)))

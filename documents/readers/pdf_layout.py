@@ -57,16 +57,15 @@ class Layout:
             is_continued = len(_extents([earlier, rows[start]])) == len(earlier)
             self._header = earlier if is_continued else []
         header, body = _text(self._header), rows[start:end]
-        columns = _extents([self._header, *(row for row in body if len(row) > usual * 0.3 + 0.5)])
-        is_grid = all(_within(self._header, column) for column in columns)
+        columns = _columns(self._header, [row for row in body if len(row) > 1])
         yield from (Line(_text(row)) for row in rows[:start])
         for before, row in pairwise([None, *body]):
             in_order = not before or _descends([before, row])
-            yield Line(self._placed(row, columns) if is_grid and in_order else _text(row), header)
+            yield Line(self._placed(row, columns) if columns and in_order else _text(row), header)
         yield from (Line(_text(row)) for row in rows[end:])
 
     def _placed(self, row: _Row, columns: list[_Extent]) -> str:
-        """An empty cell keeps its place. A lone value, such as a total, names its column instead."""
+        """An empty cell keeps its place. A lone value, such as a total, names its column."""
         cells = [_within(row, column) for column in columns]
         if len(row) < 2 or all(cells) or sum(map(len, cells)) != len(row):
             return _text(row)
@@ -74,6 +73,20 @@ class Layout:
             last = max(number for number, cell in enumerate(cells) if cell)
             return f"{_text(row)} ({_text(_within(self._header, columns[last]))})"
         return " ".join(_text(cell) or _EMPTY_CELL for cell in cells)
+
+
+def _columns(header: _Row, body: list[_Row]) -> list[_Extent]:
+    """One for each name, and perhaps a first without one. None if the cells don't line up."""
+    columns = _extents([header, *body])
+    if not header or any(len(_within(header, column)) > 1 for column in columns):
+        return []
+    # Numbers that are set to the right may miss their name, and then join the nearest column.
+    for place in range(len(columns) - 1, 0, -1):
+        if not _within(header, columns[place]):
+            gaps = [after[0] - before[1] for before, after in pairwise(columns[place - 1 :][:3])]
+            first = place - 1 + gaps.index(min(gaps))
+            columns[first : first + 2] = [(columns[first][0], columns[first + 1][1])]
+    return columns
 
 
 def _is_header(row: _Row) -> bool:

@@ -12,8 +12,9 @@ from documents.readers.base import Block, UnreadableError, one_line
 from documents.readers.encodings import TERMINAL_CODE
 from longmemory.search.text.passages import MAX_CHARS, split
 
-# With control characters, soft hyphens, byte order marks and lone surrogates.
-_CONTROLS = re.compile(rf"{TERMINAL_CODE}|[\x00-\x08\x0e-\x1b\x7f\xad\ufeff\ud800-\udfff]")
+_TERMINAL_CODES = re.compile(TERMINAL_CODE)
+# With soft hyphens, byte order marks and lone surrogates.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\ufeff\ud800-\udfff]")
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,100};base64,[\w+/=%-]*(\n[\w+/=]{60,})*", re.ASCII)
 _BREAK = "\n\n"
 
@@ -80,4 +81,4 @@ def _sections(blocks: Iterable[Block]) -> Iterator[_Section]:
 def _cleaned(text: str) -> str:
     if ";base64," in text:
         text = _EMBEDDED_FILE.sub("", text)
-    return text if text.isprintable() else _CONTROLS.sub("", text)
+    return text if text.isprintable() else _CONTROLS.sub("", _TERMINAL_CODES.sub("", text))

@@ -26,17 +26,18 @@ def split(text: str, max_chars: int = MAX_CHARS) -> list[tuple[int, int]]:
     """The (start, end) of each passage, in order. Only white space lies between them."""
     if len(text) <= max_chars:
         return [(0, len(text))] if text.strip() else []
+    boundaries = _BOUNDARIES if "\n#" in text else _BOUNDARIES[1:]  # A miss costs the most.
     spans = []
     end = 0
     while visible := _VISIBLE.search(text, end):
         start = visible.start()
-        end = _end_of_passage(text, start, start + max_chars)
+        end = _end_of_passage(text, start, start + max_chars, boundaries)
         spans.append((start, start + len(text[start:end].rstrip())))
     return spans
 
 
-def _end_of_passage(text: str, start: int, limit: int) -> int:
+def _end_of_passage(text: str, start: int, limit: int, boundaries: list[regex.Pattern]) -> int:
     if len(text) <= limit:
         return len(text)
-    cuts = (boundary.search(text, start + MIN_CHARS, limit) for boundary in _BOUNDARIES)
+    cuts = (boundary.search(text, start + MIN_CHARS, limit) for boundary in boundaries)
     return next((cut.end() for cut in cuts if cut), limit)
