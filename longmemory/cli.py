@@ -75,9 +75,9 @@ def scrub_after_command() -> None:
     from longmemory.core.db.scrubbing import requested_here
 
     if requested_here.is_set():
-        from longmemory.maintenance import files, housekeeping
+        from longmemory.maintenance import housekeeping
 
-        housekeeping.attempt(files.scrub)
+        housekeeping.tidy_up()
 
 
 def run_server(*, open_browser: bool) -> None:

@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "preferences",
     "preferences.events",
     "memories.api",
+    "memories.searchlog",
     "longmemory.maintenance",
 ]
 

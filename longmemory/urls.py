@@ -13,6 +13,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("documents.urls")),
     path("", include("preferences.urls")),
     path("", include("preferences.events.urls")),
+    path("", include("memories.searchlog.urls")),
     path("", include("longmemory.tenants.urls")),
     path("", include("longmemory.server.urls")),
     path("", RedirectView.as_view(url="/admin/")),

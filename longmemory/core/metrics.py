@@ -47,6 +47,7 @@ job_succeeded_at = Gauge(
     ["job_name"],
     multiprocess_mode="max",
 )
+dropped = Counter("longmemory_dropped", "Records lost because their queue was full.", ["queue"])
 
 pending: dict[str, tuple[str, Callable[[], int]]] = {}
 
@@ -66,6 +67,10 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
 
 def count_lookup(cache_name: str, *, hit: bool) -> None:
     series(cache_lookups, cache_name, "hit" if hit else "miss").inc()
+
+
+def count_dropped(queue: str) -> None:
+    series(dropped, queue).inc()
 
 
 @contextmanager

@@ -14,6 +14,7 @@ class Actor:
     tenant_id: int
     id: str
     read_only: bool = False
+    may_log_searches: bool = True  # False once the tenant's log is known to be off.
 
     def check_may_write(self) -> None:
         if self.read_only:

@@ -36,6 +36,12 @@ class TenantChange(Strict):
         allow_null=True,
         help_text="How long past versions are kept. Default 30; null keeps all.",
     )
+    search_log_days = fields.Integer(
+        min_value=0,
+        max_value=36_500,
+        required=False,
+        help_text="How long searches are logged for. 0, the default, logs none.",
+    )
 
 
 class TenantRequest(TenantChange):
@@ -52,6 +58,7 @@ class TenantSerializer(serializers.Serializer):
     name = serializers.CharField()
     rate_rps = serializers.FloatField()
     retention_days = serializers.IntegerField(allow_null=True)
+    search_log_days = serializers.IntegerField()
     created_at = fields.Stamp()
 
 

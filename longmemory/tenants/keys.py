@@ -36,11 +36,11 @@ def digest(secret: str) -> str:
 def holder_of(secret: str) -> Holder | None:
     """Asks the database every time, so that a revocation holds at once on every worker."""
     found = sql.row(
-        "SELECT t.id, k.public_id, k.access, t.rate_rps FROM tenants_apikey k"
-        " JOIN tenants_tenant t ON t.id = k.tenant_id WHERE k.digest = %s",
+        "SELECT t.id, k.public_id, k.access, t.rate_rps, t.search_log_days"
+        " FROM tenants_apikey k JOIN tenants_tenant t ON t.id = k.tenant_id WHERE k.digest = %s",
         [digest(secret)],
     )
     if found is None:
         return None
-    tenant_id, key_id, access, rate_rps = found
-    return Holder(Actor(tenant_id, key_id, access == Access.READ_ONLY), rate_rps)
+    tenant_id, key_id, access, rate_rps, log_days = found
+    return Holder(Actor(tenant_id, key_id, access == Access.READ_ONLY, log_days > 0), rate_rps)

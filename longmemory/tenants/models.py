@@ -21,6 +21,9 @@ class Tenant(models.Model):
     retention_days = models.PositiveIntegerField(
         null=True, blank=True, default=30, help_text="How long versions are kept. Empty keeps all."
     )
+    search_log_days = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="How long searches are logged for. 0 logs none."
+    )
     created_at = columns.timestamp()
     erased = models.BooleanField(default=False, editable=False)  # Its rows are being deleted.
 

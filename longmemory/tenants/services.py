@@ -14,6 +14,7 @@ class Terms(TypedDict, total=False):
     name: str
     rate_rps: float
     retention_days: int | None
+    search_log_days: int
 
 
 def create_tenant(**terms: Unpack[Terms]) -> Tenant:

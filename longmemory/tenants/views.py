@@ -42,7 +42,7 @@ class TenantAdminViewSet(ListModelMixin, RetrieveModelMixin, AdminViewSet):
 
     @extend_schema(operation_id="update_tenant", request=TenantChange)
     def partial_update(self, request: Request, **url: Any) -> Response:
-        """Change a tenant's name, rate limit or retention. What is left out stays."""
+        """Change a tenant's name or limits. What is left out stays."""
         tenant = change_tenant(tenant=self.get_object(), **self.body(TenantChange))
         return Response(TenantSerializer(tenant).data)
 

@@ -1,10 +1,12 @@
-from argparse import SUPPRESS, ArgumentParser
+from argparse import ArgumentParser
 from typing import Any
 
 from longmemory.core.commands import DataCommand
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.admin_serializers import TenantRequest
-from longmemory.tenants.services import Terms, create_tenant_with_key
+from longmemory.tenants.management.terms import add_terms, given_terms
+from longmemory.tenants.modes import is_keyed
+from longmemory.tenants.services import create_tenant_with_key
 
 
 class Command(DataCommand):
@@ -12,18 +14,12 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
-        parser.add_argument(
-            "--rate-rps", type=float, default=SUPPRESS, help="requests a second (default: no limit)"
-        )
-        parser.add_argument(
-            "--retention-days",
-            type=int,
-            default=SUPPRESS,
-            help="days to keep versions (default 30)",
-        )
+        add_terms(parser)
 
     def handle(self, **options: Any) -> str:
-        given = {name: options[name] for name in Terms.__annotations__ if name in options}
+        given = given_terms(options)
         tenant, secret = create_tenant_with_key(**validated(TenantRequest, given))
+        if not is_keyed():
+            self.stderr.write("From now on this data is served only with LM_ADMIN_KEY set.", str)
         self.stderr.write(f"Made {tenant.public_id}. Its key is shown only this once:", str)
         return secret

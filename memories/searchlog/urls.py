@@ -1,0 +1,7 @@
+from longmemory.core.http.api import Router
+from memories.searchlog.views import SearchLogViewSet
+
+router = Router()
+router.register("v1/searches", SearchLogViewSet, basename="search")
+
+urlpatterns = router.urls
