@@ -18,7 +18,7 @@ from longmemory.core.db.databases import SQLITE_FILE
 from tests.maintenance.tools import eventually, opened, traces
 from tests.servers import Server
 
-# Rows in a table and an index. Only the file's size matters, and saving as much would take an hour.
+# Rows in a table and an index. Only the file's size matters, and saving as much is slow.
 FILLER = """
     CREATE TABLE filler (id INTEGER PRIMARY KEY, name, text);
     CREATE INDEX filler_names ON filler (name);

@@ -7,7 +7,7 @@ end. So writers have to wait, but they are made to only once the reads have prov
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from longmemory.core.db.locks import writer_lock
@@ -15,7 +15,7 @@ from longmemory.core.errors import Unavailable
 from longmemory.maintenance.sqlite.log import Log
 
 LONGEST_READ_SECONDS = 4.0
-GRACE_SECONDS = 0.25
+GRACE_SECONDS = 0.1
 POLL_SECONDS = 0.02
 MOST_TRACKED_PAGES = 250_000  # About 16 MB of memory.
 
@@ -39,15 +39,29 @@ class Checkpointer:
     @contextmanager
     def restarted(self, mode: str) -> Iterator[None]:
         """Holds the writer's lock, with the whole log copied to the file and no reader in it."""
-        if seconds := self.time_open_reads():
-            # Those may have been nearly over. The reads that are open now have only just begun.
-            seconds = max(seconds, self.time_open_reads())
+        seconds = self.time_reads()
         with writer_lock(self.database), self.tracking():
             # It waits for the open reads, copies the log, and waits for those begun meanwhile.
             self.pragma(f"busy_timeout = {1000 * (2 * seconds + GRACE_SECONDS):.0f}")
             if self.pragma(f"wal_checkpoint({mode})"):
                 raise held_up()
             yield
+
+    def time_reads(self) -> float:
+        """How long reads take at present."""
+        before = self.litestream_checkpoints()
+        # The first to end may have been nearly over. Those open after them have only just begun.
+        seconds = self.time_open_reads() and max(self.time_open_reads(), self.time_open_reads())
+        # Litestream's read may be short, but it lasts for as long as writes are held up.
+        if self.litestream_checkpoints() != before:
+            raise held_up()
+        return seconds
+
+    def litestream_checkpoints(self) -> list[tuple[int]]:
+        """It counts them in a table of its own."""
+        with suppress(sqlite3.OperationalError):
+            return self.connection.execute("SELECT seq FROM _litestream_seq").fetchall()
+        return []
 
     def time_open_reads(self) -> float:
         """Wait, without the lock, until the reads that are open now have ended."""
@@ -70,7 +84,8 @@ class Checkpointer:
     def copy_log(self) -> tuple[int, int]:
         """As far as readers allow. Returns the frames in the log, and how many are in the file."""
         busy, logged, copied = self.connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        if busy:  # Another program is checkpointing.
+        # Another program is checkpointing, or has restarted the log.
+        if busy or self.log.header() != self.log_header:
             raise held_up()
         if copied == logged:  # The next commit may restart the log, so it has to be ours.
             with self.tracking():
@@ -96,4 +111,6 @@ class Checkpointer:
 
 
 def held_up() -> Unavailable:
-    return Unavailable("A long read, such as a backup's, keeps the write-ahead log in use.")
+    return Unavailable(
+        "A long read, such as a backup's or Litestream's, is using the write-ahead log."
+    )

@@ -27,7 +27,7 @@ from longmemory.core.db.locks import hold, writer_lock
 from longmemory.core.errors import DomainError, Unavailable
 from longmemory.core.faults import explain
 from longmemory.maintenance.sqlite import pages
-from longmemory.maintenance.sqlite.checkpoints import GRACE_SECONDS, Checkpointer
+from longmemory.maintenance.sqlite.checkpoints import Checkpointer
 
 BATCH = 5_000  # Pages that are wiped while writers wait.
 
@@ -89,7 +89,7 @@ class Scrubber(Checkpointer):
 
 def connect(database: Path) -> closing[sqlite3.Connection]:
     address = f"{database.as_uri()}?mode=rw"
-    return closing(sqlite3.connect(address, GRACE_SECONDS, isolation_level=None, uri=True))
+    return closing(sqlite3.connect(address, timeout=1, isolation_level=None, uri=True))
 
 
 @contextmanager
