@@ -10,13 +10,12 @@ class MemoriesConfig(AppConfig):
         from longmemory.maintenance import registry
         from memories import maintenance
         from memories.models import Note, Version
-        from memories.notes import folders
+        from memories.notes import details, folders
         from stores.passwords import register_texts
 
         registry.sources.append(maintenance.indexed_stores)
         registry.chores[maintenance.apply_retention] = DAY
         registry.checks["The table of notes"] = maintenance.note_faults
         registry.chores[folders.finish_changes] = 2
-        texts = ["path", "content", "metadata", "key", "speaker", "conversation_id"]
-        register_texts("notes", Note, "store__tenant", texts)
+        register_texts("notes", Note, "store__tenant", details.USER_TEXTS)
         register_texts("versions", Version, "store__tenant", ["path", "content", "details"])

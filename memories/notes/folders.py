@@ -20,7 +20,7 @@ from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.tenants.actors import Actor
 from memories.models import VERSION_ID, Note, Operation
 from memories.notes import paths
-from memories.notes.details import Details
+from memories.notes.details import USER_TEXTS, Details
 from memories.notes.services import (
     Draft,
     changing,
@@ -40,7 +40,7 @@ PAUSE_SECONDS = 0.002  # Lets a waiting thread take the writer's lock.
 def check_movable(store: Store, old: str, new: str) -> None:
     """Refuse a move that one of its notes would fail. It reads them all, so hold no lock."""
     passwords = saved_passwords(store.tenant_id)
-    texts = ["content", "metadata"] if passwords else []
+    texts = [name for name in USER_TEXTS if name != "path"] if passwords else []
     for path, *rest in notes_at(store, old).values_list("path", *texts).iterator(BATCH):
         passwords.refuse([moved(path, old, new), rest])
 
@@ -157,6 +157,7 @@ def move(actor: Actor, store: Store, notes: Sequence[Note], new_paths: list[str]
 
 def copy_of(note: Note, path: str) -> Draft:
     details = Details(expires_at=note.expires_at, pinned=note.pinned, metadata=note.metadata)
+    details |= Details(role=note.role, speaker=note.speaker)
     if note.dated:
         details["occurred_at"] = note.occurred_at
     return Draft(path, note.content, details)
