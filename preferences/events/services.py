@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from longmemory.core import clock
 from longmemory.core.db.scrubbing import request_scrub
 from longmemory.core.db.transactions import writing
+from longmemory.core.erasures import report_erased
 from longmemory.core.errors import Invalid, NotFound
 from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
@@ -161,4 +162,5 @@ def delete_event(*, actor: Actor, event: Event) -> None:
         index.remove(indexing.ensure_scope_id(event.owner), [event.pk])
         habits.withdraw([event.pk])
         revisions.renew(event.owner_id)
+        report_erased(actor.tenant_id, [event.public_id], owner_name=event.owner.name)
         request_scrub()

@@ -3,6 +3,7 @@
 from django.db.models import Model
 
 from longmemory.core.db.scrubbing import request_scrub
+from longmemory.core.erasures import report_owner_erased
 from longmemory.core.errors import Invalid
 from longmemory.tenants.models import Owner
 from preferences import revisions
@@ -117,6 +118,7 @@ class People:
     def forget(self, person: Person) -> None:
         self.directory.remove(person)
         person.delete()
+        report_owner_erased(self.owner.tenant_id, self.owner.name)
         request_scrub()
 
 

@@ -92,6 +92,8 @@ def term(text: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def _spaced_word(token: str) -> Word:
+    if token.isascii() and token.isdigit():  # A table has many, and none is in a dictionary.
+        return Word(token, term(token))
     lower, folded = spelling.lower(token), spelling.fold(token)
     lemma = spelling.english_lemma(folded)
     parts = _camel_case_words(token) or ([] if lemma else _fragments(folded))
