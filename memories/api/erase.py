@@ -9,13 +9,11 @@ from documents.models import Collection
 from documents.removal import stop_uploads
 from longmemory.core.db.transactions import writing
 from longmemory.index.models import Scope
-from longmemory.maintenance.erasure import erase_tenant, mark_for_deletion, purge
+from longmemory.maintenance.erasure import mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner, Tenant
 from longmemory.tenants.owners import owner_lock_key
 from stores.models import Store
-
-__all__ = ["erase_owner", "erase_tenant"]
 
 
 def erase_owner(*, actor: Actor, name: str) -> bool:

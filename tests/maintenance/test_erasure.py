@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import psycopg
 import pytest
+from django.core.management import call_command
 
 from longmemory.core import clock
+from longmemory.core.db import sql
 from longmemory.maintenance import deletion, housekeeping
 from longmemory.search import selectors
 from longmemory.tenants.models import Tenant
@@ -240,3 +242,17 @@ def test_housekeeping_applies_each_tenants_retention(api, outsider):
     apply_retention()
     kept = [Version.objects.filter(store__tenant=each.tenant).count() for each in (api, outsider)]
     assert kept == [2, 4]
+
+
+@pytest.mark.sqlite
+def test_a_backup_taken_before_the_rows_are_deleted_holds_no_erased_text(
+    transactional_db, api, vast, tmp_path
+):
+    api.save("zzkeptzz")
+    erasures = [kind(None, api, "zzerasedzz") for kind in (owner, store, document, memory)]
+    sql.execute("PRAGMA secure_delete = OFF")  # Leaves more for a copy of the pages to pick up.
+    for erase in erasures:
+        erase().ok()
+    call_command("backup", tmp_path / "backup.zip")
+    sql.execute("PRAGMA secure_delete = ON")
+    assert traces(tmp_path, "zzkeptzz|zzerasedzz") == {"zzkeptzz"}
