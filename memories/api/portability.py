@@ -8,7 +8,7 @@ from typing import IO, Any
 import orjson
 
 from documents import portability as documents
-from longmemory.core.db.transactions import reading, writing
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Invalid
 from longmemory.core.exports.json_stream import JsonStream
 from longmemory.core.exports.records import Record
@@ -17,9 +17,11 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from memories.notes import portability as memories
+from memories.notes.folders import settled
 from preferences import portability as preferences
 from preferences.events import portability as events
 from stores import portability as tasks
+from stores.services import find_own_store
 
 HEADER = {"type": "longmemory_export", "version": 1}
 # In the order of import: an event names people.
@@ -36,7 +38,8 @@ def export_owner(*, actor: Actor, name: str) -> IO[bytes]:
     """A nameless file that holds the export, so that a slow reader holds no snapshot open."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
     file.write(orjson.dumps(HEADER | {"user_id": name})[:-1])
-    with reading():
+    store = find_own_store(actor.tenant_id, name)
+    with settled(*[(store.pk, "")] if store else []):
         owner = Owner.objects.filter(tenant_id=actor.tenant_id, name=name).first()
         for section, app in SECTIONS.items():
             file.write(f',\n"{section}":['.encode())

@@ -45,7 +45,8 @@ class Chat:
         self.repeats: dict[int, int] = {}
         self.sort(saved_passwords(tenant_id), zone)
         store = find_own_store(tenant_id, owner_name)
-        resent = self.resent(self.history(store)) if store else {}
+        self.history: History | None = None
+        resent = self.resent(self.history_in(store)) if store else {}
         self.drafts = {place: self.draft(place) for place in self.sent if place not in resent}
 
     def sort(self, passwords: Passwords, zone: tzinfo | None) -> None:
@@ -64,11 +65,14 @@ class Chat:
             else:
                 raise invalid_at(["messages", place, "id"], f"messages[{first}] has this id too.")
 
-    def history(self, store: Store) -> History:
-        return History(store.pk, self.conversation_id, list(self.sent.values()))
+    def history_in(self, store: Store) -> History:
+        """Read again if another call has come first."""
+        if not (self.history and self.history.is_current(store.pk)):
+            self.history = History(store.pk, self.conversation_id, list(self.sent.values()))
+        return self.history
 
     def resent(self, history: History) -> dict[int, str]:
-        pairs = zip(self.sent, history.resent(), strict=True)
+        pairs = zip(self.sent, history.resent, strict=True)
         return {place: note_id for place, note_id in pairs if note_id}
 
     def draft(self, place: int) -> Draft:
@@ -82,12 +86,12 @@ class Chat:
         return Draft(new_path(), message.text, details)
 
 
-def reason_to_skip(message: Message, passwords: Passwords) -> str:
+def reason_to_skip(message: Message, passwords: Passwords, beside: object = None) -> str:
     if not message.is_spoken:
         return NO_TEXT if message.role in SPEAKING_ROLES else NOT_SPOKEN
     if len(message.text.encode()) > MAX_CONTENT_BYTES:
         return TOO_LONG
-    return HOLDS_PASSWORD if passwords.found_in([message.name, message.text]) else ""
+    return HOLDS_PASSWORD if passwords.found_in([message.name, message.text, beside]) else ""
 
 
 def save_chat(*, actor: Actor, store: Store | None, chat: Chat) -> list[Saved]:
@@ -103,7 +107,7 @@ def save_chat(*, actor: Actor, store: Store | None, chat: Chat) -> list[Saved]:
 
 
 def save_turns(actor: Actor, store: Store, chat: Chat) -> dict[int, Saved]:
-    history = chat.history(store)  # Read again: another call may have come first.
+    history = chat.history_in(store)
     note_ids = chat.resent(history)
     live = live_notes(store, list(note_ids.values()))
     saved = {}

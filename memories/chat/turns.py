@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
 from typing import NamedTuple
@@ -60,14 +61,21 @@ class History:
     def __init__(self, store_id: int, conversation_id: str | None, sent: Sequence[Sent]) -> None:
         self.store_id, self.conversation_id, self.sent = store_id, conversation_id, sent
         self.conversation_hash = hash_of(conversation_id)
+        self.last = self.last_turn()
+        self.by_text = self.grouped("text_hash", {each.text_hash for each in sent})
+        self.by_id = self.grouped("id_hash", {each.id_hash for each in sent if each.id_hash})
+
+    def last_turn(self) -> Row | None:
         last = sql.row(
             f"SELECT {COLUMNS} FROM memories_turn WHERE store_id = %s AND conversation_hash = %s"
             " ORDER BY id DESC LIMIT 1",
-            [store_id, self.conversation_hash],
+            [self.store_id, self.conversation_hash],
         )
-        self.last = as_row(last) if last else None
-        self.by_text = self.grouped("text_hash", {each.text_hash for each in sent})
-        self.by_id = self.grouped("id_hash", {each.id_hash for each in sent if each.id_hash})
+        return as_row(last) if last else None
+
+    def is_current(self, store_id: int) -> bool:
+        """Whether nothing was recorded since it was read."""
+        return store_id == self.store_id and self.last == self.last_turn()
 
     def grouped(self, column: str, hashes: set[str]) -> dict[str | None, list[Row]]:
         """The turns with these hashes, oldest first."""
@@ -83,8 +91,11 @@ class History:
                     groups[getattr(turn := as_row(row), column)].append(turn)
         return {value: sorted(turns) for value, turns in groups.items()}
 
+    @cached_property
     def resent(self) -> list[str | None]:
         """For each sent message, the id of the note that it was saved as, if any."""
+        if not self.by_text and not self.by_id:
+            return [None] * len(self.sent)
         rows = {each: self.candidates(each) for each in set(self.sent)}
         times = {row.occurred_at for each in rows if each.occurred_at for row in rows[each]}
         last_at = self.last_turns(times - {None})

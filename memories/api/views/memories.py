@@ -24,6 +24,7 @@ from memories.api.serializers.memories import (
 from memories.chat.messages import Identifier
 from memories.models import NOTE_ID, Note
 from memories.notes.copies import correct_memory
+from memories.notes.folders import settled
 from memories.notes.labels import filter_by_labels
 from memories.notes.redaction import forget_memory
 from memories.notes.saving import move_to_topic
@@ -81,6 +82,10 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
             return notes.filter(store=self.store) if self.store else notes.none()
         name = self.owner_in_query(AnyOwner)
         return notes.filter(store__owner__name=name) if name else notes
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        with settled(*[(self.store.pk, "")] if self.store else []):
+            return super().paginate_queryset(queryset)
 
     @extend_schema(operation_id="save", request=SaveRequest, responses={200: SaveResult})
     def create(self, request: Request) -> Response:
