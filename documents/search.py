@@ -7,11 +7,14 @@ import orjson
 from documents.models import HIDDEN, Document, passage_ids
 from longmemory.core.db import sql
 from longmemory.core.db.labels import with_labels
-from longmemory.search.selectors import Hit, Query, match
+from longmemory.search.passages import rank_passages
+from longmemory.search.ranking.passages import PassageHit
+from longmemory.search.text.query import Query
 
 # A row for each collection, or one for each of its hidden documents.
 _COLLECTIONS = (
-    "SELECT c.scope_id, d.id FROM documents_collection c LEFT JOIN documents_document d"
+    "SELECT c.scope_id, c.owner_id, d.id FROM documents_collection c"
+    " LEFT JOIN documents_document d"
     f" ON d.collection_id = c.id AND d.state IN {tuple(map(str, HIDDEN))} WHERE"
 )
 
@@ -29,10 +32,11 @@ def find_passages(
     collections = _collections(tenant_id, owner_id, knowledge_bases)
     if not collections:
         return []
-    scope_ids = sorted({scope_id for scope_id, _ in collections})
-    hidden = [passage_ids(document_id) for _, document_id in collections if document_id]
-    only = _labelled(scope_ids, metadata) if metadata else None
-    hits = match(query, scope_ids, count=count, only=only, without=hidden)
+    shared = f"knowledge bases of {tenant_id}"
+    groups = {scope_id: None if owner else shared for scope_id, owner, _ in collections}
+    hidden = [passage_ids(document_id) for *_, document_id in collections if document_id]
+    only = _labelled(list(groups), metadata) if metadata else None
+    hits = rank_passages(query, groups, count=count, only=only, without=hidden)
     return _results(hits) if hits else []
 
 
@@ -51,7 +55,7 @@ def _collections(tenant_id: int, owner_id: int | None, names: list[str] | None) 
     )
 
 
-def _results(hits: list[Hit]) -> list[dict[str, Any]]:
+def _results(hits: list[PassageHit]) -> list[dict[str, Any]]:
     rows = sql.rows(
         "SELECT p.id, d.public_id, d.name, c.name, p.page, p.heading, p.text, d.metadata"
         " FROM documents_passage p JOIN documents_document d ON d.id = p.document_id"
@@ -62,7 +66,7 @@ def _results(hits: list[Hit]) -> list[dict[str, Any]]:
     return [_result(hit, *passages[hit.ref]) for hit in hits]
 
 
-def _result(hit: Hit, *row: Any) -> dict[str, Any]:
+def _result(hit: PassageHit, *row: Any) -> dict[str, Any]:
     public_id, name, knowledge_base, page, heading, text, metadata = row
     return {
         "id": public_id,

@@ -1,12 +1,21 @@
 import secrets
+from functools import cache
+from hashlib import blake2b
 
 from django.db import models
 
+from longmemory.search.text.analysis import built_by
 from longmemory.tenants.models import Tenant
 
 
+@cache
+def analysis_stamp() -> bytes:
+    """Starts a scope's key, so that no server uses entries that another analysis built."""
+    return blake2b(built_by().encode(), digest_size=4).digest()
+
+
 def new_key() -> bytes:
-    return secrets.token_bytes(16)
+    return analysis_stamp() + secrets.token_bytes(16)
 
 
 class Scope(models.Model):
@@ -19,6 +28,8 @@ class Scope(models.Model):
     entries = models.BigIntegerField(default=0)
     words = models.BigIntegerField(default=0)
     terms = models.BigIntegerField(default=0)
+    # The serials last removed, newest first, as "7,5,". Cached copies catch up by them.
+    removals = models.TextField(default="")
 
 
 class Entry(models.Model):

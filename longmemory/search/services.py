@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -138,6 +139,7 @@ def _insert(scope_id: int, new: Sequence[Row]) -> None:
 def _delete(scope_id: int, ids: Sequence[int]) -> None:
     rows = tables.delete(ids)
     scope = tables.count_change(scope_id, **{name: -n for name, n in _counts(rows).items()})
+    tables.log_removal(scope, [row[0] for row in rows])
     postings().remove(_postings(scope, rows))
 
 
@@ -148,10 +150,12 @@ def _counts(rows: Sequence[tuple]) -> dict[str, int]:
 
 
 def _postings(scope: ScopeState, rows: Rows) -> list[Posting]:
-    held = [(np.frombuffer(terms, TERM)["form"] & ~FORM_BITS).tolist() for *_, terms, _ in rows]
-    distinct = set().union(*held)
-    token = dict(zip(distinct, scope.tokens(distinct), strict=True)).__getitem__
-    return [(row[0], " ".join(map(token, terms))) for row, terms in zip(rows, held, strict=True)]
+    blobs = [terms for *_, terms, _ in rows]
+    held = np.frombuffer(b"".join(blobs), TERM)["form"] & ~FORM_BITS
+    distinct, places = np.unique(held, return_inverse=True)
+    tokens = np.array(scope.tokens(distinct.tolist()), object)[places].tolist()
+    spans = pairwise(accumulate((len(blob) // TERM.itemsize for blob in blobs), initial=0))
+    return [(row[0], " ".join(tokens[a:b])) for row, (a, b) in zip(rows, spans, strict=True)]
 
 
 def _is_well_formed(row: tuple) -> bool:

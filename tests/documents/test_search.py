@@ -1,5 +1,7 @@
 import pytest
 
+from longmemory.search.ranking import passages
+from longmemory.search.storage import scans
 from tests.documents.calls import found, upload
 
 
@@ -63,3 +65,84 @@ def test_metadata_filters_documents_before_ranking(api, library):
         answer = api.search(query, documents=1, metadata={"team": "a", "year": 2026})
         assert [passage["name"] for passage in answer["documents"]] == ["new.txt"]
     assert api.search("tea", metadata={"team": "b"})["documents"] == []
+
+
+HELP = {
+    "Regaining access": "Select Forgotten Password on the sign-in page, and follow the link.",
+    "Reimbursement": "Once goods are returned, the price is refunded to the original payment card.",
+    "Consignments": "A tracking link is emailed on dispatch. Delivery takes three to five days.",
+    "Guarantee": "Electrical appliances that fail within two years are repaired or replaced.",
+    "Assembly": "Our fitters can assemble furniture for forty pounds. Quote the code FIT4410.",
+}
+
+
+@pytest.fixture(params=["words in memory", "words in the database"])
+def handbook(api, request, monkeypatch):
+    if request.param == "words in the database":
+        monkeypatch.setattr(scans, "MAX_TERMS", 0)
+    upload(api, "help.md", "\n".join(f"# {heading}\n{text}" for heading, text in HELP.items()))
+
+
+def headings(api, query, **options):
+    return [passage["heading"] for passage in api.search(query, **options)["documents"]]
+
+
+def test_a_passage_is_found_by_its_meaning(api, handbook):
+    assert headings(api, "I can't log in")[0] == "Regaining access"
+    assert headings(api, "can I get my money back?")[0] == "Reimbursement"
+    assert headings(api, "where is my shipment")[0] == "Consignments"
+
+
+def test_a_word_shared_by_chance_finds_nothing(api, handbook):
+    assert headings(api, "name three moons of Saturn and their discoverers") == []
+    assert headings(api, "hello there!") == []
+
+
+def test_all_the_words_or_a_code_are_enough(api, handbook):
+    assert headings(api, "forty") == ["Assembly"]
+    assert headings(api, "my uncle the astronomer mentioned FIT4410 at the zoo")[0] == "Assembly"
+
+
+def test_the_name_of_a_document_counts(api):
+    for product in ("Aurora", "Borealis", "Cirrus"):
+        upload(api, f"{product}_manual.txt", "The warranty lasts two years.")
+    first = api.search("Borealis warranty")["documents"][0]
+    assert first["name"] == "Borealis_manual.txt"
+    assert first["relevance"]["matched"] == ["Borealis", "warranty"]
+    assert found(api, "txt") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "related", "unrelated"),
+    [
+        (
+            "Die Versicherung zahlt den Zahnarzt",
+            "Der Aufzug wird montags gewartet",
+            "Meine Nachbarin sucht dringend einen guten Zahnarzt",
+            "Wie wird morgen das Wetter?",
+        ),
+        ("图书馆周一关门", "食堂中午开放", "我的朋友想去图书馆借几本小说", "明天会下雨吗"),
+    ],
+)
+def test_in_other_languages_one_word_is_enough_and_is_needed(api, text, other, related, unrelated):
+    upload(api, "a.txt", text)
+    upload(api, "b.txt", other)
+    assert found(api, related) == [text]
+    assert found(api, unrelated) == []
+
+
+def test_meaning_finds_a_passage_among_many_more_than_are_read(api, handbook, monkeypatch):
+    monkeypatch.setattr(passages, "ESTIMATED", 20)
+    monkeypatch.setattr(passages, "READ", 3)
+    animals = ["otter", "heron", "badger", "newt", "stoat"]
+    sightings = (f"# Survey {n}\nOne {animals[n % 5]} seen by the river." for n in range(300))
+    upload(api, "wildlife.md", "\n".join(sightings), knowledge_base="Nature")
+    assert headings(api, "can I get my money back?", documents=1) == ["Reimbursement"]
+
+
+def test_a_knowledge_base_that_is_not_searched_changes_no_score(api, handbook):
+    before = api.search("refund for a broken appliance")["documents"]
+    upload(api, "other.txt", "A refund, a refund and an appliance", knowledge_base="Other")
+    assert api.search("refund for a broken appliance")["documents"] != before
+    alone = api.search("refund for a broken appliance", knowledge_bases=["General"])
+    assert alone["documents"] == before

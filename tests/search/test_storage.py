@@ -7,11 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from longmemory.core.db import sql
+from longmemory.core.errors import Unavailable
 from longmemory.index.models import Entry, Scope
 from longmemory.index.postings import postings
 from longmemory.search import selectors, services
-from longmemory.search.storage import tables
+from longmemory.search.passages import rank_passages
+from longmemory.search.storage import posting_blocks, tables
 from longmemory.search.storage.cache import Cache
+from longmemory.search.text.query import Query
 from tests.search.shelf import EVERYDAY, NOW
 
 TEXTS = [*EVERYDAY, "Ann: tea?", "Bob: green tea", "我喜欢茶", "", "Tea and a cat. " * 150]
@@ -28,6 +31,11 @@ def stored_postings(scope):
     return postings().totals(scope.prefix, scope.ids)
 
 
+def passages(shelf, text):
+    hits = rank_passages(Query(text, NOW), {shelf.id: "all shelves"}, count=50)
+    return [(shelf.texts[hit.ref], *hit[1:]) for hit in hits]
+
+
 @settings(max_examples=25)
 @given(steps=STEPS)
 def test_results_depend_only_on_what_is_there_now(new_shelf, steps):
@@ -40,12 +48,14 @@ def test_results_depend_only_on_what_is_there_now(new_shelf, steps):
             grown.remove(gone := list(live)[step % len(live)])
             del live[gone]
         grown.rank("tea")
+        passages(grown, "tea")
     copy = new_shelf()
     for text, at in live.values():
         copy.add(text, at=at)
     for query in "green tea for the cat", "茶":
         assert grown.outcome(grown.rank(query)) == copy.outcome(copy.rank(query))
         assert grown.outcome(grown.match(query)) == copy.outcome(copy.match(query))
+        assert passages(grown, query) == passages(copy, query)
     assert (services.refs(grown.id), services.faults(grown.id)) == (set(live), [])
 
 
@@ -64,9 +74,39 @@ def test_a_reader_sees_its_own_state_when_the_cache_has_a_later_one(shelf):
     with transaction.atomic():
         shelf.remove(old)
         shelf.add("New tea")
-        assert shelf.ranked("tea") == ["New tea"]
+        assert shelf.ranked("tea") == [passages(shelf, "tea")[0][0]] == ["New tea"]
         transaction.set_rollback(True)
-    assert shelf.ranked("tea") == ["Old tea"]
+    assert shelf.ranked("tea") == [passages(shelf, "tea")[0][0]] == ["Old tea"]
+
+
+@pytest.mark.parametrize("removed", [1, 30])
+def test_a_copy_catches_up_whether_or_not_the_removals_are_listed(shelf, monkeypatch, removed):
+    monkeypatch.setattr(tables, "REMOVALS_CHARS", 10)
+    refs = shelf.add(*(f"Tea number {n}" for n in range(32)))
+    assert len(passages(shelf, "tea")) == len(shelf.rank("tea", 50)) == 32
+    shelf.remove(*refs[:removed])
+    left = {f"Tea number {n}" for n in range(removed, 32)}
+    assert {text for text, *_ in passages(shelf, "tea")} == set(shelf.ranked("tea", 50)) == left
+
+
+def test_postings_in_several_blocks_answer_as_in_one(new_shelf, monkeypatch):
+    whole, split = new_shelf(), new_shelf()
+    whole.add(*EVERYDAY[1:])
+    expected = [passages(whole, text) for text in EVERYDAY]
+    monkeypatch.setattr(posting_blocks, "MAX_POSTINGS", 25)
+    refs = [(split.add(text), passages(split, "cat"))[0] for text in EVERYDAY]
+    split.remove(*refs[0])
+    assert [passages(split, text) for text in EVERYDAY] == expected
+
+
+def test_a_scope_that_another_analysis_built_is_refused_until_cleared(shelf):
+    Scope.objects.filter(pk=shelf.id).update(key=b"0123456789abcdef")
+    for use in shelf.rank, shelf.add:
+        with pytest.raises(Unavailable, match="another version"), transaction.atomic():
+            use("tea")
+    services.clear_scope(shelf.id)
+    shelf.add("Tea")
+    assert shelf.ranked("tea") == ["Tea"]
 
 
 def test_the_cache_keeps_within_its_bytes(new_shelf, monkeypatch):

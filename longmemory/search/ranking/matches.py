@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints, Mask, joined, ranges
+from longmemory.search.arrays import Floats, Ints, Mask, as_shares, joined, ranges
 from longmemory.search.storage.corpus import Corpus
 from longmemory.search.storage.timeline import Timeline
 from longmemory.search.text.query import Query
@@ -42,6 +42,20 @@ def rarity(holders: Ints | Floats, entries: int) -> Floats:
     return np.log((entries + 1) / (np.minimum(holders, entries) + 0.5), dtype=np.float32)
 
 
+def term_worth(query: Query, word_weights: Floats, stats: CorpusStats) -> Floats:
+    """Each term's share of BM25."""
+    terms = query.terms
+    worth = word_weights[terms.word] * rarity(stats.holders, stats.entries) * terms.share
+    worth[terms.is_part] *= PARTS_WEIGHT
+    return as_shares(worth)
+
+
+def saturation(counts: Ints | int, lengths: Ints | Floats, stats: CorpusStats) -> Floats:
+    """BM25's factor for a term that occurs so often, in entries of so many words."""
+    mean_length = max(stats.words / stats.entries, 1)
+    return counts * (K1 + 1) / (lengths * (K1 * B / mean_length) + (counts + K1 * (1 - B)))
+
+
 class Matches:
     """The query's postings, side by side: `term` occurs `count` times in `row` of the timeline."""
 
@@ -65,14 +79,9 @@ class Matches:
 
     def bm25(self, word_weights: Floats) -> Floats:
         """About one for an entry of average length that holds every term once."""
-        terms = self.query.terms
-        worth = word_weights[terms.word] * self.rarity * terms.share
-        worth[terms.is_part] *= PARTS_WEIGHT
-        mean_words = max(self.stats.words / self.stats.entries, 1)
-        lengths = self.timeline.entries.words[self.row] * (K1 * B / mean_words)
-        saturated = self.count / (self.count + K1 * (1 - B) + lengths)
-        sums = np.bincount(self.row, worth[self.term] * saturated, len(self.timeline))
-        return sums.astype(np.float32) * ((K1 + 1) / max(worth.sum(), 1e-9))
+        worth = term_worth(self.query, word_weights, self.stats)[self.term]
+        worth *= saturation(self.count, self.timeline.entries.words[self.row], self.stats)
+        return np.bincount(self.row, worth, len(self.timeline)).astype(np.float32)
 
     def presence(self, words: Ints, rows: Ints) -> Floats:
         """For those words and rows: one where the word is there, else the share of its parts."""

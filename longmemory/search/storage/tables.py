@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from longmemory.core.db import sql
+from longmemory.core.errors import Unavailable
+from longmemory.index.models import analysis_stamp
 from longmemory.search.arrays import Ints
 
 SERIAL_BITS = 32
 ALWAYS = (-np.inf, np.inf)
 CHUNK = 2000  # rows held in memory, or named in a statement, at a time
+REMOVALS_CHARS = 800
 
 _STATE = "id, key, revision, next_serial, entries, words, terms"
 _ROW = "id, ref, occurred_at, expires_at, traits, terms, vector"
@@ -34,6 +37,11 @@ class ScopeState(NamedTuple):
         return range(self.id << SERIAL_BITS, (self.id << SERIAL_BITS) + self.next_serial)
 
     @property
+    def removed(self) -> int:
+        """How many entries it has lost so far."""
+        return self.next_serial - self.entries
+
+    @property
     def prefix(self) -> str:
         """Keeps the scope's tokens together, and apart from those under an earlier key."""
         return f"{self.id:x}x{blake2b(key=self.key, digest_size=2).hexdigest()}"
@@ -53,7 +61,7 @@ def states(scope_ids: Sequence[int]) -> list[ScopeState]:
     found = {
         row[0]: row for row in _where_in(f"SELECT {_STATE} FROM index_scope WHERE id", scope_ids)
     }
-    return [ScopeState(*found[each]) for each in dict.fromkeys(scope_ids) if each in found]
+    return [_state(found[each]) for each in dict.fromkeys(scope_ids) if each in found]
 
 
 def count_change(scope_id: int, *, entries: int, words: int, terms: int) -> ScopeState:
@@ -64,7 +72,34 @@ def count_change(scope_id: int, *, entries: int, words: int, terms: int) -> Scop
         f" WHERE id = %s RETURNING {_STATE}",
         [max(entries, 0), entries, words, terms, scope_id],
     )
-    return ScopeState(*state)
+    return _state(state)
+
+
+def _state(row: tuple[Any, ...]) -> ScopeState:
+    scope = ScopeState(*row)
+    if not scope.key.startswith(analysis_stamp()):
+        raise Unavailable(
+            "The index was built by another version of LongMemory. "
+            "Restart this server on that version."
+        )
+    return scope
+
+
+def log_removal(scope: ScopeState, ids: Sequence[int]) -> None:
+    serials = "".join(f"{each - scope.ids.start}," for each in ids)
+    sql.execute(
+        "UPDATE index_scope SET removals = substr(%s || removals, 1, %s) WHERE id = %s",
+        [serials, REMOVALS_CHARS, scope.id],
+    )
+
+
+def last_removed(scope: ScopeState, count: int) -> Ints | None:
+    """The ids of the last entries removed, if the scope still lists so many."""
+    ((removals,),) = sql.rows("SELECT removals FROM index_scope WHERE id = %s", [scope.id])
+    serials = removals.split(",")[:-1]  # The last may be cut short.
+    if not 0 < count <= len(serials):
+        return None
+    return np.array(serials[:count], np.int64) + scope.ids.start
 
 
 def insert(scope_id: int, rows: Rows) -> None:
@@ -88,6 +123,10 @@ def rows_in(ids: range) -> Iterator[Rows]:
 
 def rows_of(ids: Ints) -> Rows:
     return sorted(_where_in(f"SELECT {_ROW} FROM index_entry WHERE id", ids.tolist()))
+
+
+def chunks_of(ids: Ints) -> Iterator[Rows]:
+    return (rows_of(ids[at : at + CHUNK]) for at in range(0, len(ids), CHUNK))
 
 
 def ids_of_refs(scope_id: int, refs: Collection[int]) -> Ints:

@@ -1,0 +1,112 @@
+"""Rank documents' passages by words and meaning, and keep those that are likely to help."""
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.search.arrays import Floats, Ints, Mask, best, joined, unit
+from longmemory.search.ranking.matches import FOUND, Matches, term_worth
+from longmemory.search.ranking.scoring import Filter
+from longmemory.search.storage.scans import Scan, Scans
+from longmemory.search.text import vectors
+from longmemory.search.text.query import Query
+from longmemory.search.text.vectors import LENGTH
+
+WORDS_WEIGHT = 0.3  # of BM25, against a cosine
+# Meaning counts for nothing up to this share of English words in a query, and in full from that.
+FOREIGN, ENGLISH = 0.35, 0.65
+# Whether passages help is judged by their closeness, against what chance gives among so many.
+CLOSENESS_OF_WORDS = 0.2
+CHANCE, CHANCE_ENTRIES = 0.059, range(5, 150)
+RUNNER_UP = 0.5  # the share of the best closeness that a passage needs, if it has none of the words
+ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
+
+
+class PassageHit(NamedTuple):
+    ref: int
+    score: float  # 0 to 1
+    matched: list[str]  # the query's words that were found, as typed
+    is_close: bool  # in meaning
+
+
+class PassageRanker:
+    def __init__(self, query: Query, scans: Scans) -> None:
+        self.query, self.scans = query, scans
+        self.is_english = _english_words(query)
+        self.meaning_weight = _meaning_weight(query, self.is_english)
+        self.word_weights = query.weights * _informativeness(query) ** self.meaning_weight
+        self.direction = unit(query.vector - scans.centre)
+
+    def candidates(self, where: Filter, count: int) -> Ints:
+        """The ids of the entries to read in full."""
+        found = [self._estimate(scan, where, count + ESTIMATED) for scan in self.scans.each]
+        ids, scores = map(joined, zip(*found, strict=True))
+        return ids[best(scores, count + READ)]
+
+    def _estimate(self, scan: Scan, where: Filter, count: int) -> tuple[Ints, Floats]:
+        stats = self.scans.stats
+        words = scan.bm25(WORDS_WEIGHT * term_worth(self.query, self.word_weights, stats), stats)
+        rough = words
+        if self.meaning_weight and len(words) > count:
+            rough = words + self.meaning_weight * scan.rough_cosines(self.direction)
+        passing = scan.passing(where)
+        if not self.meaning_weight:
+            passing = words > 0 if passing is None else passing & (words > 0)
+        if passing is None:
+            rows = best(rough, count)
+        else:
+            rows = np.flatnonzero(passing)
+            rows = rows[best(rough[rows], count)]
+        scores = words[rows] + self.meaning_weight * scan.cosines(self.direction, rows)
+        return scan.entries.id[rows], scores
+
+    def hits(self, matches: Matches, count: int) -> list[PassageHit]:
+        """The best `count` of the candidates, or none if the query is about something else."""
+        table = matches.corpora[0].meanings.table.astype(np.float32) / LENGTH
+        centre, bm25 = self.scans.centre, matches.bm25(self.word_weights)
+        scores = self.meaning_weight * (unit(table - centre) @ self.direction) + WORDS_WEIGHT * bm25
+        # The centre is added, since a query that is close to it is on the documents' subject.
+        closeness = (
+            (table + centre) @ self.query.vector + CLOSENESS_OF_WORDS * bm25
+        ) / self._chance
+        content = np.flatnonzero(self.query.content_words)
+        held = matches.presence(content, np.arange(len(table))) >= FOUND
+        is_close = (closeness >= RUNNER_UP * max(closeness.max(), 1)) & (self.meaning_weight > 0)
+        rows = np.flatnonzero(held.any(axis=0) | is_close)
+        rows = rows[best(scores[rows], count)]
+        if not len(rows) or not self._helps(closeness[rows], held[:, rows]):
+            return []
+        refs = matches.timeline.entries.ref[rows].tolist()
+        relevance = np.tanh(2 * scores[rows].clip(0)).astype(float).round(4).tolist()
+        matched = matches.found(self.query.content_words, rows)
+        return list(map(PassageHit, refs, relevance, matched, is_close[rows].tolist()))
+
+    def _helps(self, closeness: Floats, held: Mask) -> bool:
+        """A word that the vectors can't judge is enough, and so are all the words together."""
+        unjudged = ~self.is_english[self.query.content_words] | (self.meaning_weight < 1)
+        return bool(closeness.max() >= 1 or held[unjudged].any() or held.all(axis=0).any())
+
+    @property
+    def _chance(self) -> float:
+        """The more passages there are, the closer the closest one is to any query."""
+        entries = min(self.scans.stats.entries + CHANCE_ENTRIES.start, CHANCE_ENTRIES.stop)
+        return CHANCE * log(entries)
+
+
+def _english_words(query: Query) -> Mask:
+    """A word that is in no dictionary has parts, and one in another script has no vector."""
+    return np.array([each.word.pieces and not each.word.parts for each in query.words], bool)
+
+
+def _meaning_weight(query: Query, is_english: Mask) -> float:
+    is_number = np.array([each.word.lower[:1].isdigit() for each in query.words], bool)
+    share = is_english.sum() / max(np.count_nonzero(~is_number), 1)
+    return float(np.interp(share, (FOREIGN, ENGLISH), (0, 1)))
+
+
+def _informativeness(query: Query) -> Floats:
+    """The length of each word's vector. It marks common words where too few passages would."""
+    lengths: Floats = np.linalg.norm(vectors.of_words(query.pieces), axis=1)
+    lengths[lengths == 0] = lengths.max(initial=1)
+    return lengths
