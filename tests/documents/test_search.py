@@ -119,7 +119,7 @@ def test_the_name_of_a_document_counts(api):
             "Die Versicherung zahlt den Zahnarzt",
             "Der Aufzug wird montags gewartet",
             "Meine Nachbarin sucht dringend einen guten Zahnarzt",
-            "Wie wird morgen das Wetter?",
+            "Wie hoch ist die Miete?",
         ),
         ("图书馆周一关门", "食堂中午开放", "我的朋友想去图书馆借几本小说", "明天会下雨吗"),
     ],
@@ -137,7 +137,7 @@ def test_meaning_finds_a_passage_among_many_more_than_are_read(api, handbook, mo
     animals = ["otter", "heron", "badger", "newt", "stoat"]
     sightings = (f"# Survey {n}\nOne {animals[n % 5]} seen by the river." for n in range(300))
     upload(api, "wildlife.md", "\n".join(sightings), knowledge_base="Nature")
-    assert headings(api, "can I get my money back?", documents=1) == ["Reimbursement"]
+    assert headings(api, "warranty on my kettle", documents=1) == ["Guarantee"]
 
 
 def test_a_knowledge_base_that_is_not_searched_changes_no_score(api, handbook):
