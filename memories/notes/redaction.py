@@ -9,6 +9,7 @@ from longmemory.core import clock
 from longmemory.core.db import sql
 from longmemory.core.db.scrubbing import request_scrub
 from longmemory.core.db.transactions import writing
+from longmemory.core.erasures import report_erased
 from longmemory.core.errors import Conflict, Invalid, NotFound
 from longmemory.tenants.actors import Actor
 from memories.models import Note, Version
@@ -17,6 +18,7 @@ from memories.notes.copies import with_copies
 from memories.notes.details import USER_TEXTS
 from memories.notes.history import current_version
 from memories.notes.services import NOTE_NOT_FOUND, changing, remove
+from memories.searchlog.erasing import erase_containing
 from stores.models import Store
 from stores.passwords import texts_in
 
@@ -46,14 +48,14 @@ def forget_notes(*, actor: Actor, store: Store, note_ids: list[str]) -> None:
         if live := [note for note in notes if note.store_id == store.pk]:
             remove(actor, store, live)
         for ids in sql.chunks(pk for pk, store_id in versions if store_id == store.pk):
-            redact(actor, Version.objects.filter(pk__in=ids))
+            redact(actor, Version.objects.filter(pk__in=ids), store)
 
 
 def redact_version(*, actor: Actor, version: Version) -> Version:
     with writing(version.store.lock_key):
         if Note.objects.filter(public_id=version.note_id, version_id=version.public_id).exists():
             raise Conflict("This is the note's current text. Change or forget the note first.")
-        redact(actor, Version.objects.filter(pk=version.pk))
+        redact(actor, Version.objects.filter(pk=version.pk), version.store)
         return current_version(version)
 
 
@@ -76,6 +78,8 @@ def redact_containing(*, actor: Actor, text: str, dry_run: bool = False) -> Iter
             with writing():
                 redact(actor, Version.objects.filter(public_id__in=past))
         yield Sweep(read, len(past), live)
+    if not dry_run:
+        erase_containing(tenant_id=actor.tenant_id, text=text)
 
 
 def versions_holding(tenant_id: int, text: str) -> Iterator[tuple[Version, bool]]:
@@ -110,8 +114,15 @@ def texts_of(path: str | None, content: str | None, details: Any) -> Iterator[st
     return texts_in([path, content, *map((details or {}).get, USER_TEXTS)])
 
 
-def redact(actor: Actor, versions: QuerySet[Version]) -> int:
+def redact(actor: Actor, versions: QuerySet[Version], store: Store | None = None) -> int:
+    """Give `store` if they are all in one: only its owner's logged searches need checking."""
     request_scrub()
+    report_erased(
+        actor.tenant_id,
+        versions.values_list("note_id", flat=True),
+        owner_name=store.owner.name if store and store.owner else None,
+        texts=versions.values_list("content", flat=True),  # type: ignore[arg-type]
+    )
     return versions.filter(redacted_at=None).update(
         path=None,
         content=None,
