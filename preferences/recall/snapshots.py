@@ -3,8 +3,8 @@
 from collections import OrderedDict
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import starmap
 from math import inf
+from operator import attrgetter
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -16,11 +16,11 @@ from preferences import revisions
 from preferences.assertions.precedence import in_force
 from preferences.people import names
 from preferences.recall.ranking import Scorer, fades_at
-from preferences.recall.relevance import Topics
+from preferences.recall.relevance import Topic, Topics
 
 CACHE_BYTES = 24_000_000
 # What an owner, a person or preference, and a character of its text take in memory, roughly.
-OWNER_BYTES, ROW_BYTES, CHARACTER_BYTES = 5000, 1600, 6
+OWNER_BYTES, ROW_BYTES, CHARACTER_BYTES = 5000, 2400, 6
 
 PEOPLE = """
     SELECT id, public_id, name, relation, aliases FROM preferences_person
@@ -69,7 +69,8 @@ class Row:
     valid_until: datetime | None
     last_seen: datetime
     ended_at: datetime | None
-    # Made when the preference is first shown.
+    # Each is made when it is first needed.
+    topic: Topic | None = None
     line: str = ""
     result: dict[str, Any] | None = None
 
@@ -90,20 +91,28 @@ class Row:
 class Snapshot:
     """Holds from `at` until the owner's next write, or until a preference begins or ends."""
 
-    def __init__(self, owner_id: int, revision: int, at: datetime) -> None:
+    def __init__(self, owner_id: int, revision: int, at: datetime, last: "Snapshot | None") -> None:
         self.revision, self.since = revision, at.timestamp()
         self.people = {
             pk: Someone(pk, public_id, name, relation, orjson.loads(aliases))
             for pk, public_id, name, relation, aliases in sql.rows(PEOPLE, [owner_id])
         }
-        live = list(starmap(Row, sql.rows(LIVE, [owner_id, *[sql.to_column(at)] * 2])))
+        # A write changes few rows, so the others are kept with what was made of them.
+        known = (
+            last.live
+            if last and all(self.people.get(pk) == was for pk, was in last.people.items())
+            else {}
+        )
+        stored = sql.rows(LIVE, [owner_id, *[sql.to_column(at)] * 2])
+        self.live: dict[tuple, Row] = {each: known.get(each) or Row(*each) for each in stored}
+        live = self.live.values()
         self.until = min((row.next_change(at) for row in live), default=inf)
         self.newest_first = in_force([row for row in live if row.valid_from <= at], at)
-        self.rows = sorted(self.newest_first, key=lambda row: (row.key, row.value))
+        self.rows = sorted(self.newest_first, key=attrgetter("key", "value"))
         self.scorer = Scorer(self.rows, [len(row.context) for row in self.rows])
         self.selections: dict[object, Any] = {}
-        characters = sum(len(row.key) + len(row.value) for row in self.rows)
-        rows = len(self.rows) + len(self.people)
+        characters = sum(len(row.key) + len(row.value) for row in live)
+        rows = len(live) + len(self.people)
         self.size = OWNER_BYTES + ROW_BYTES * rows + CHARACTER_BYTES * characters
 
     @cached_property
@@ -128,7 +137,7 @@ class Cache:
             return None
         held = self.snapshots.get(owner_id)
         if not (held and held.revision == revision and held.since <= at.timestamp() < held.until):
-            held = Snapshot(owner_id, revision, at)
+            held = Snapshot(owner_id, revision, at, held)
         with self.lock:
             replaced = self.snapshots.pop(owner_id, None)
             self.snapshots[owner_id] = held

@@ -134,3 +134,10 @@ def test_a_relation_with_another_name_is_another_person(ann):
         ("Ana", "friend"),
         ("friend from work", "friend from work"),
     ]
+
+
+def test_a_new_name_reaches_lines_that_were_already_shown(ann):
+    ann.say("tea", person="wife")
+    assert ann.lines(persons="*") == ["- wife: likes food: tea"]
+    ann.meet("Priya", "wife")
+    assert ann.lines(persons="*") == ["- Priya (wife): likes food: tea"]
