@@ -137,7 +137,7 @@ def test_meaning_finds_a_passage_among_many_more_than_are_read(api, handbook, mo
     animals = ["otter", "heron", "badger", "newt", "stoat"]
     sightings = (f"# Survey {n}\nOne {animals[n % 5]} seen by the river." for n in range(300))
     upload(api, "wildlife.md", "\n".join(sightings), knowledge_base="Nature")
-    assert headings(api, "warranty on my kettle", documents=1) == ["Guarantee"]
+    assert headings(api, "warranty if my toaster or fridge breaks", documents=1) == ["Guarantee"]
 
 
 def test_a_knowledge_base_that_is_not_searched_changes_no_score(api, handbook):

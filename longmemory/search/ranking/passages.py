@@ -18,7 +18,7 @@ WORDS_WEIGHT = 0.3  # of BM25, against a cosine
 FOREIGN, ENGLISH = 0.35, 0.65
 # Whether passages help is judged by their closeness, against what chance gives among so many.
 CLOSENESS_OF_WORDS = 0.2
-CHANCE, CHANCE_ENTRIES = 0.059, range(5, 150)
+CHANCE, CHANCE_ENTRIES = 0.059, range(5, 100)
 RUNNER_UP = 0.5  # the share of the best closeness that a passage needs, if it has none of the words
 ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
 
@@ -66,10 +66,9 @@ class PassageRanker:
         table = matches.corpora[0].meanings.table.astype(np.float32) / LENGTH
         centre, bm25 = self.scans.centre, matches.bm25(self.word_weights)
         scores = self.meaning_weight * (unit(table - centre) @ self.direction) + WORDS_WEIGHT * bm25
-        # The centre is added, since a query that is close to it is on the documents' subject.
-        closeness = (
-            (table + centre) @ self.query.vector + CLOSENESS_OF_WORDS * bm25
-        ) / self._chance
+        on_subject = max(float(centre @ self.query.vector), 0)
+        cosines = table @ self.query.vector
+        closeness = (cosines + on_subject + CLOSENESS_OF_WORDS * bm25) / self._chance
         content = np.flatnonzero(self.query.content_words)
         held = matches.presence(content, np.arange(len(table))) >= FOUND
         is_close = (closeness >= RUNNER_UP * max(closeness.max(), 1)) & (self.meaning_weight > 0)
