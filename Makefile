@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 .PHONY: run lint lock bench openapi sdk-python sdk-typescript
-.PHONY: test test-postgres test-wheel test-crashes test-openapi test-sdks
+.PHONY: test test-postgres test-wheel test-platforms test-crashes test-openapi test-sdks
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)
@@ -15,6 +15,16 @@ test-postgres: .venv/dev.ready  ## Run the same tests on a throwaway PostgreSQL
 
 test-wheel: .venv/dev.ready  ## Build the wheel, install it elsewhere and use it
 	$(BIN)/python -m tests.wheel
+
+PYTHONS := 3.11 3.12 3.13 3.14
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin
+test-platforms: export MACOSX_DEPLOYMENT_TARGET := 14.0
+test-platforms: .venv/dev.ready  ## Check that the pinned dependencies need no compiler anywhere
+	@set -e; for python in $(PYTHONS); do for platform in $(PLATFORMS); do \
+		echo "Python $$python on $$platform"; \
+		$(BIN)/uv pip compile --quiet pyproject.toml --all-extras -c requirements/dev.txt \
+			--only-binary :all: --python-version $$python --python-platform $$platform >/dev/null; \
+	done; done
 
 ROUNDS ?= 200
 test-crashes: .venv/dev.ready  ## Kill a busy server ROUNDS times, and check what it kept

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
+from longmemory.core import clock
 from longmemory.core.db import sql
 from longmemory.core.db.transactions import writing
 from longmemory.tenants.actors import Actor
@@ -25,7 +26,7 @@ def create_key(
 
 def revoke_key(*, key: ApiKey) -> None:
     with writing():
-        ApiKey.objects.filter(pk=key.pk).delete()
+        ApiKey.objects.filter(pk=key.pk).update(revoked_at=clock.now())
 
 
 def digest(secret: str) -> str:
@@ -37,7 +38,8 @@ def holder_of(secret: str) -> Holder | None:
     """Asks the database every time, so that a revocation holds at once on every worker."""
     found = sql.row(
         "SELECT t.id, k.public_id, k.access, t.rate_rps, t.search_log_days"
-        " FROM tenants_apikey k JOIN tenants_tenant t ON t.id = k.tenant_id WHERE k.digest = %s",
+        " FROM tenants_apikey k JOIN tenants_tenant t ON t.id = k.tenant_id"
+        " WHERE k.digest = %s AND k.revoked_at IS NULL",
         [digest(secret)],
     )
     if found is None:

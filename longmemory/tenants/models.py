@@ -44,6 +44,11 @@ class Access(models.TextChoices):
     READ_ONLY = "read_only"
 
 
+class KeysInUse(models.Manager["ApiKey"]):
+    def get_queryset(self) -> models.QuerySet["ApiKey"]:
+        return super().get_queryset().filter(revoked_at=None)
+
+
 class ApiKey(models.Model):
     public_id = columns.public_id(KEY_ID)
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="keys")
@@ -51,6 +56,10 @@ class ApiKey(models.Model):
     access = models.TextField(choices=Access, default=Access.READ_WRITE)
     digest = columns.OrderedText(unique=True, editable=False)
     created_at = columns.timestamp()
+    revoked_at = models.DateTimeField(null=True, editable=False)  # History still shows its name.
+
+    objects = KeysInUse()
+    with_revoked = models.Manager()  # noqa: DJ012 - the default manager comes first
 
     def __str__(self) -> str:
         return self.public_id

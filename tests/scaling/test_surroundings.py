@@ -20,6 +20,12 @@ from tests.settings import ADMIN_KEY
 
 pytestmark = pytest.mark.postgres
 
+IMPATIENT = """
+from longmemory.settings import *
+from longmemory.core import lanes
+lanes.READS.timeout = DATABASES["default"]["OPTIONS"]["pool"]["timeout"] = 2
+"""
+
 
 def new_database(postgres, name):
     with psycopg.connect(postgres.url, autocommit=True) as connection:
@@ -60,7 +66,9 @@ def test_a_silent_database_is_a_503_until_it_answers_again(cluster, tmp_path):
     new_database(cluster.postgres, "silent")
     with proxy_to(cluster.postgres.port) as proxy:
         address = url(proxy.server_address[1], "silent")
-        with Server(tmp_path / "data", LM_DATABASE_URL=address, LM_WORKERS="1") as server:
+        (tmp_path / "impatient.py").write_text(IMPATIENT)
+        variables = {"DJANGO_SETTINGS_MODULE": "impatient", "PYTHONPATH": str(tmp_path)}
+        with Server(tmp_path / "data", LM_DATABASE_URL=address, **variables) as server:
             api = server.api
             api.save("Keeps bees")
             proxy.forwarding.clear()

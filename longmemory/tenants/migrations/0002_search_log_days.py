@@ -14,4 +14,9 @@ class Migration(migrations.Migration):
                 db_default=0, default=0, help_text="How long searches are logged for. 0 logs none."
             ),
         ),
+        migrations.AddField(
+            model_name="apikey",
+            name="revoked_at",
+            field=models.DateTimeField(editable=False, null=True),
+        ),
     ]

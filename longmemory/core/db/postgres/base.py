@@ -7,6 +7,7 @@ from django.db.backends.postgresql import base
 from psycopg import Connection
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, Loader
+from psycopg.pq import TransactionStatus
 
 
 class EscapingDumper(Dumper):
@@ -41,6 +42,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
             connection = super().get_new_connection(conn_params)
         return connection
+
+    def chunked_cursor(self) -> Any:
+        """`iterator()` streams only in a transaction: after one, PgBouncer may switch sessions."""
+        self.ensure_connection()
+        is_idle = self.connection.info.transaction_status == TransactionStatus.IDLE
+        return self.cursor() if is_idle and self.get_autocommit() else super().chunked_cursor()
 
     def close(self) -> None:
         if self.pool and self.connection is not None and self.connection.closed:
