@@ -6,6 +6,7 @@ from datetime import datetime
 
 from longmemory.core import clock
 from longmemory.core.db.transactions import writing
+from longmemory.core.erasures import report_erased
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.index.models import Scope
 from longmemory.maintenance.erasure import mark_for_deletion, purge
@@ -107,6 +108,7 @@ def delete_store(*, actor: Actor, store: Store) -> None:
     with locked(store) as store:
         store.attachments.all().delete()
         store.mounts.all().delete()
+        report_erased(store.tenant_id, [store.public_id])
         FolderChange.objects.filter(target=store).delete()  # What has not moved in yet stays.
         erased = mark_for_deletion(
             Store.objects.filter(pk=store.pk), Scope.objects.filter(pk=store.scope_id)
