@@ -6,8 +6,6 @@ from django.db.models import QuerySet
 
 from documents import indexing
 from documents.models import Collection, Passage
-from documents.removal import sweep
-from longmemory.core import clock
 from longmemory.maintenance.sources import IndexedSource
 from longmemory.search.services import Item
 
@@ -27,7 +25,3 @@ def to_items(passages: QuerySet[Passage]) -> Iterator[Item]:
     for passage in passages.prefetch_related("document"):
         analysed = indexing.analyse(passage.document.name, passage.heading, passage.text)
         yield Item(passage.pk, analysed)
-
-
-def sweep_documents() -> None:
-    sweep(now=clock.now())

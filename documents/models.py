@@ -87,6 +87,9 @@ class Document(models.Model):
     written_at = columns.timestamp()  # Tells a slow upload from one that died.
     pages_without_text = columns.JsonText(default=list, blank=True)
     metadata = columns.JsonText(default=dict, blank=True)
+    # For `ingest --sync`: a hash of the file, and the folder that it came from.
+    digest = models.TextField(blank=True, db_default="")
+    source = models.TextField(blank=True, db_default="")
 
     objects = LiveDocuments()
     with_hidden = models.Manager()  # noqa: DJ012 - not a field

@@ -7,7 +7,7 @@ from documents.models import DOCUMENT_ID, Document
 from documents.readers import limits
 from documents.readers.sections import Excerpt
 from documents.serializers import DocumentName, DocumentSummary
-from documents.services import check_metadata
+from documents.services import check_for_passwords, check_metadata
 from documents.staging import Draft, Place, store
 from longmemory.core import clock
 from longmemory.core.db import sql
@@ -18,6 +18,7 @@ from longmemory.core.http.serializers import Strict, represented, validated
 from longmemory.search.text.passages import MAX_CHARS
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
+from stores.passwords import refuse_passwords
 
 PASSAGES_A_RECORD = 50
 
@@ -69,8 +70,10 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    for _ in _drafts(iter(records)):
-        pass
+    for draft in _drafts(iter(records)):
+        labels = draft.document.name, draft.document.metadata
+        refuse_passwords(actor.tenant_id, labels, what="document")
+        check_for_passwords(actor, draft)
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:

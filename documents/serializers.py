@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from documents.models import DEFAULT_KNOWLEDGE_BASE
-from documents.services import check_name
+from documents.services import check_encoding, check_name
 from longmemory.core.http import fields
 from longmemory.search.serializers import Relevance
 from longmemory.tenants.serializers import AnyOwner, Name
@@ -10,6 +10,11 @@ from longmemory.tenants.serializers import AnyOwner, Name
 class DocumentName(fields.Text):
     def clean(self, text: str) -> str:
         return check_name(text)
+
+
+class Encoding(fields.Text):
+    def clean(self, text: str) -> str:
+        return check_encoding(text)
 
 
 class Upload(AnyOwner):
@@ -23,8 +28,10 @@ class Upload(AnyOwner):
 class FileUpload(Upload):
     file = fields.Many(
         child=serializers.FileField(allow_empty_file=True),  # The reader's refusal names the file.
-        help_text="PDF, Word, text, Markdown, HTML, CSV or JSON, up to 25 MB each.",
+        help_text="PDF, Word, Excel, PowerPoint, mail, text, Markdown, HTML, CSV or JSON, "
+        "up to 25 MB each.",
     )
+    encoding = Encoding(required=False, help_text="Of the text files. By default, detected.")
 
 
 class TextUpload(Upload):
@@ -37,9 +44,11 @@ class DocumentSummary(serializers.Serializer):
     name = serializers.CharField()
     knowledge_base = serializers.CharField(source="collection.name", allow_null=True)
     user_id = serializers.CharField(source="collection.owner_name", allow_null=True)
-    pages = serializers.IntegerField(allow_null=True, help_text="Null for all but a PDF.")
+    pages = serializers.IntegerField(
+        allow_null=True, help_text="Or slides. Null for other formats."
+    )
     pages_without_text = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Scanned or blank, and so in no search."
+        child=serializers.IntegerField(), help_text="Blank, scanned or garbled, and so not read."
     )
     passages = serializers.IntegerField(source="passage_count")
     size = serializers.IntegerField(help_text="Of the file, in bytes.")

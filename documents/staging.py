@@ -1,13 +1,15 @@
 """Write documents in short transactions, unseen until the last, so that no writer waits long."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from django.db import DatabaseError
 
 from documents import indexing, removal
-from documents.models import Collection, Document, Passage, State, collection_lock_key, passage_ids
+from documents.models import Collection, Document, State, collection_lock_key, passage_ids
 from documents.readers.sections import Excerpt
 from longmemory.core import clock
 from longmemory.core.db import sql
@@ -16,6 +18,16 @@ from longmemory.core.errors import Conflict, Unavailable
 from longmemory.search import services as index
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import ensure_owner
+
+BATCH = 100  # Passages written in one transaction.
+PAUSE_SECONDS = 0.0002  # Without it, the thread that ends its turn would take the next one too.
+
+# A worker's uploads take turns, so a save waits for one batch, however many are under way.
+_turn = threading.Lock()
+_INSERT = (
+    "INSERT INTO documents_passage (id, document_id, text, page, heading)"
+    " VALUES (%s, %s, %s, %s, %s)"
+)
 
 
 class Place(NamedTuple):
@@ -39,37 +51,41 @@ class Pending(NamedTuple):
     document: Document
     position: int
     excerpt: Excerpt
-    analysed: index.Analysed
 
 
 def store(actor: Actor, place: Place, drafts: Sequence[Draft]) -> list[Stored]:
     """All the drafts take their namesakes' places at once, or none does."""
     documents = [draft.document for draft in drafts]
-    lock_key = collection_lock_key(actor.tenant_id, *place)
-    batches: Iterable[list[Pending]] = sql.chunks(_pending(drafts), removal.BATCH)
-    if is_small := sum(len(draft.excerpts) for draft in drafts) <= removal.BATCH:
-        batches = list(batches)  # Analysed before the one transaction that they need.
-    with writing(lock_key) if is_small else nullcontext():
+    pending = [
+        Pending(document, position, excerpt)
+        for document, excerpts in drafts
+        for position, excerpt in enumerate(excerpts)
+    ]
+    if len(pending) <= BATCH:
+        with _turn:
+            analysed = _analysed(pending)
+            with writing(collection_lock_key(actor.tenant_id, *place)):
+                _stage(actor, place, documents)
+                _write(documents, pending, analysed)
+                replaced = _publish(documents)
+    else:
         _stage(actor, place, documents)
         try:
-            for batch in batches:
-                _write(documents, batch)
+            for batch in sql.chunks(pending, BATCH):
+                with _turn:
+                    _write(documents, batch, _analysed(batch))
+                time.sleep(PAUSE_SECONDS)
             replaced = _publish(documents)
         except BaseException:
-            if not is_small:
-                _abandon(documents)
+            _abandon(documents)
             raise
-    with suppress(Unavailable, DatabaseError):  # The upload stands, and a sweep does the rest.
-        removal.purge(replaced)
-    names = {old.name for old in replaced}
-    return [Stored(document, document.name in names) for document in documents]
+    if replaced:
+        removal.purge(documents[0].collection)
+    return [Stored(document, document.name in replaced) for document in documents]
 
 
-def _pending(drafts: Sequence[Draft]) -> Iterable[Pending]:
-    for document, excerpts in drafts:
-        for position, excerpt in enumerate(excerpts):
-            analysed = indexing.analyse(document.name, excerpt.heading, excerpt.text)
-            yield Pending(document, position, excerpt, analysed)
+def _analysed(batch: list[Pending]) -> list[index.Analysed]:
+    return [indexing.analyse(document.name, each.heading, each.text) for document, _, each in batch]
 
 
 def _stage(actor: Actor, place: Place, documents: list[Document]) -> None:
@@ -88,30 +104,32 @@ def _ensure_collection(actor: Actor, place: Place) -> Collection:
     return Collection.objects.create(**key, scope=index.create_scope(tenant_id=actor.tenant_id))
 
 
-def _write(documents: list[Document], batch: list[Pending]) -> None:
+def _write(documents: list[Document], batch: list[Pending], analysed: list[index.Analysed]) -> None:
     collection = documents[0].collection
-    passages = [
-        Passage(id=passage_ids(document.id)[position], document=document, **excerpt._asdict())
-        for document, position, excerpt, _ in batch
+    rows = [
+        (passage_ids(each.id)[position], each.id, *excerpt) for each, position, excerpt in batch
     ]
-    items = [index.Item(row.id, each.analysed) for row, each in zip(passages, batch, strict=True)]
+    items = [index.Item(row[0], each) for row, each in zip(rows, analysed, strict=True)]
     with writing(collection.lock_key):
         _advance(documents, State.STAGED)
-        Passage.objects.bulk_create(passages)
+        sql.execute_many(_INSERT, rows)
         index.add(collection.scope_id, items)
 
 
-def _publish(documents: list[Document]) -> list[Document]:
+def _publish(documents: list[Document]) -> set[str]:
+    """The names of the documents that they replace."""
     collection = documents[0].collection
     with writing(collection.lock_key):
-        names = [document.name for document in documents]
-        replaced = removal.discard(collection.documents.filter(name__in=names))
+        namesakes = collection.documents.filter(name__in=[each.name for each in documents])
+        replaced = set(namesakes.values_list("name", flat=True))
+        if replaced:
+            removal.discard(collection, namesakes)
         _advance(documents, State.LIVE)
     return replaced
 
 
 def _advance(documents: list[Document], state: State) -> None:
-    """Fails if an erasure or a sweep has taken them meanwhile."""
+    """Fails if an erasure or housekeeping has taken them meanwhile."""
     staged = Document.with_hidden.filter(pk__in=[each.id for each in documents], state=State.STAGED)
     if staged.update(state=state, written_at=clock.now()) != len(documents):
         raise Conflict("The upload was overtaken by an erasure, or stalled. Nothing was stored.")
@@ -121,5 +139,5 @@ def _advance(documents: list[Document], state: State) -> None:
 
 def _abandon(documents: list[Document]) -> None:
     staged = Document.with_hidden.filter(pk__in=[each.id for each in documents], state=State.STAGED)
-    with suppress(Unavailable, DatabaseError):  # Then a sweep does it.
+    with suppress(Unavailable, DatabaseError):  # Then housekeeping does it.
         removal.remove(documents[0].collection, staged)

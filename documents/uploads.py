@@ -44,5 +44,5 @@ def as_json(form: QueryDict) -> dict[str, Any]:
         try:
             body["metadata"] = parse_json(metadata.encode())
         except Invalid as error:
-            raise Invalid(f"metadata: Must be a JSON object. {error.message}") from None
+            raise Invalid(f"Must be a JSON object. {error.message}", field="metadata") from None
     return body | {"file": form.getlist("file")}

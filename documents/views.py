@@ -50,6 +50,10 @@ class DocumentViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         is_form = self.request.content_type.lower().startswith(MultiPartParser.media_type)
         return FILE_BYTES * (FILES_A_CALL if is_form else 1) + MB
 
+    @property
+    def bulk(self) -> bool:  # type: ignore[override]
+        return self.action == "create"  # Even a small PDF can take seconds.
+
     def get_queryset(self) -> QuerySet[Document]:
         documents = super().get_queryset()
         if name := self.owner_in_query(AnyOwner):
@@ -87,7 +91,8 @@ class DocumentViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     def read_upload(self) -> tuple[dict[str, Any], list[File]]:
         if self.request.stream and isinstance(self.request.data, QueryDict):
             given = validated(serializers.FileUpload, uploads.as_json(self.request.data))
-            return given, [File(file.name, file.read()) for file in given["file"]]
+            encoding = given.get("encoding")
+            return given, [File(f.name, f.read(), encoding=encoding) for f in given["file"]]
         given = self.body(serializers.TextUpload)
         return given, [File.from_text(given["name"], given["text"])]
 

@@ -11,6 +11,8 @@ from documents.readers import limits
 from documents.readers.base import Content, UnreadableError
 from documents.readers.sections import Excerpt, cut
 
+VERSION = 1  # Raise it when files come to read differently. `ingest --sync` then reads them again.
+
 # Each format is a module here, imported on use so that a child process starts quickly.
 FORMATS = {
     ".pdf": "pdf",
@@ -37,7 +39,8 @@ PACKED_FORMATS = {"pdf", "word", "excel", "powerpoint", "mail"}
 class File(NamedTuple):
     name: str
     data: bytes
-    format: str | None = None  # by default, from the name
+    format: str | None = None  # By default, from the name.
+    encoding: str | None = None  # Of a text format. By default, detected.
 
     @classmethod
     def from_text(cls, name: str, text: str) -> "File":

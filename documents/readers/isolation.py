@@ -23,16 +23,16 @@ from documents.readers.formats import (
 )
 from documents.readers.sections import Excerpt
 
-_SMALL_BYTES = 128 * 1024  # text of this size can do no harm, and is spared a process's start
-_children = threading.BoundedSemaphore(2)  # or each of a worker's threads could take its gigabyte
+_SMALL_BYTES = 128 * 1024  # Text of this size costs too little to be worth a process.
+_children = threading.BoundedSemaphore(2)  # Each may take a gigabyte.
 
 
-def read(file: File, encoding: str | None = None) -> Reading:
+def read(file: File) -> Reading:
     format_name = file.format or format_of(file.name)
     if not file.data:
         raise UnreadableError("is empty")
     is_text = format_name not in PACKED_FORMATS
-    data = as_utf8(file.data, encoding) if encoding and is_text else file.data
+    data = as_utf8(file.data, file.encoding) if file.encoding and is_text else file.data
     if is_text and len(data) <= _SMALL_BYTES:
         return read_as(format_name, data)
     with _children:
@@ -63,6 +63,7 @@ def _run_child(format_name: str, data: bytes) -> bytes:
 
 
 def _bound_this_process(memory: int, seconds: float) -> None:
+    os.nice(10)  # Saves and searches go first.
     # Processor time, so that a busy server refuses no file that an idle one would read.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold the text.

@@ -1,11 +1,12 @@
 """Uploads that take many transactions, and what happens between them."""
 
 import pytest
+from django.db.models import F
 
 from documents import removal, staging
-from documents.models import Document, Passage
-from longmemory.core import clock
+from documents.models import Document, Passage, State
 from longmemory.core.errors import Unavailable
+from longmemory.maintenance import deletion, registry
 from longmemory.tenants.actors import operator
 from memories.api.erase import erase_owner
 from tests.documents.calls import chapters, found, upload
@@ -16,7 +17,7 @@ LARGE = {"name": "a.md", "text": chapters("Otter", 60), "user_id": "ann"}
 
 @pytest.fixture
 def before_publishing(monkeypatch):
-    monkeypatch.setattr(removal, "BATCH", 25)
+    monkeypatch.setattr(staging, "BATCH", 25)
     publish = staging._publish
 
     def arrange(step):
@@ -54,23 +55,24 @@ def test_an_erasure_ends_an_upload_under_way(api, before_publishing):
     assert nothing_is_stored()
 
 
-def test_a_sweep_removes_an_upload_that_died_but_not_a_slow_one(
+def test_housekeeping_removes_an_upload_that_died_but_not_a_slow_one(
     api, before_publishing, monkeypatch
 ):
     before_publishing(fail)
     monkeypatch.setattr(staging, "_abandon", lambda documents: None)
     api.post("/v1/documents", LARGE)
-    assert removal.sweep(now=clock.now()) == 0
-    assert removal.sweep(now=clock.now() + removal.STALLED * 2) == 1
+    assert registry.pending_deletions() == []
+    Document.with_hidden.update(written_at=F("written_at") - removal.STALLED * 2)
+    deletion.finish(registry.pending_deletions)
     assert nothing_is_stored()
 
 
-def test_a_sweep_finishes_a_deletion(api):
+def test_housekeeping_finishes_a_deletion(api):
     upload(api, "a", "Otter")
     upload(api, "b", "Otter", user_id="ann")
-    removal.discard(Document.objects.all())
+    Document.objects.update(state=State.DISCARDED)
     assert (
         found(api, "otter") == api.every("/v1/documents") == api.every("/v1/knowledge_bases") == []
     )
-    assert removal.sweep(now=clock.now()) == 2
+    deletion.finish(registry.pending_deletions)
     assert nothing_is_stored()

@@ -1,18 +1,16 @@
-import os
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from documents.readers.formats import File
-from documents.services import check_size, choose_place, upload_documents
-from documents.staging import Place, Stored
+from documents import removal
+from documents.folders import Ingest
+from documents.services import check_encoding, choose_place
 from longmemory.core.commands import DataCommand
-from longmemory.core.errors import Invalid, TooLarge
-from longmemory.tenants.actors import Actor, operator
+from longmemory.maintenance import deletion
+from longmemory.tenants.actors import operator
 from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
 from longmemory.tenants.services import tenant_named
 
@@ -26,56 +24,51 @@ class Command(DataCommand):
         place.add_argument("--knowledge-base", metavar="NAME", help='default: "General"')
         place.add_argument("--user-id", metavar="ID", help="load them as this user's own")
         parser.add_argument("--tenant", default=DEFAULT_TENANT, metavar="NAME")
+        parser.add_argument("--encoding", help="of the text files; default: detected for each")
+        parser.add_argument(
+            "--sync",
+            action="store_true",
+            help="skip unchanged files, and remove the documents whose files have left the folder",
+        )
+        parser.add_argument("--dry-run", action="store_true", help="only list what would change")
 
     def handle(self, *args: Any, paths: list[Path], tenant: str, **options: Any) -> None:
         place = choose_place(options["knowledge_base"], options["user_id"])
         actor = operator(local_tenant_id() if tenant == DEFAULT_TENANT else tenant_named(tenant).pk)
-        self.loaded: dict[str, Stored] = {}
-        self.skipped: list[str] = []
-        files = [named for path in dict.fromkeys(paths) for named in self.files_in(path)]
-        for name, path in tqdm(files, unit="file", leave=False, disable=None):
-            try:
-                self.load(actor, place, name, path)
-            except (Invalid, TooLarge, OSError) as error:
-                self.skipped.append(str(error))
-        self.summarise()
-
-    def files_in(self, path: Path) -> Iterator[tuple[str, Path]]:
-        """Named by their paths below the folder, so that namesakes in subfolders both stay."""
-        if not path.exists():
-            raise CommandError(f"{path} does not exist.")
-        if not path.is_dir():
-            yield path.name, path
-            return
-        for folder, folders, names in os.walk(path, onerror=lambda e: self.skipped.append(str(e))):
-            folders[:] = visible(folders)
-            files = (Path(folder, name) for name in visible(names))
-            yield from ((file.relative_to(path).as_posix(), file) for file in files)
-
-    def load(self, actor: Actor, place: Place, name: str, path: Path) -> None:
-        if name in self.loaded:
-            raise Invalid(f'"{path}" has the name of another file that was just loaded.')
-        if not path.is_file():
-            raise Invalid(f'"{name}" is not a regular file.')
-        check_size(name, path.stat().st_size)
-        files = [File(name, path.read_bytes())]
-        (self.loaded[name],) = upload_documents(actor=actor, files=files, **place._asdict())
-
-    def summarise(self) -> None:
-        for name, (document, _) in self.loaded.items():
-            if pages := ", ".join(map(str, document.pages_without_text)):
-                self.stdout.write(f'"{name}" has pages without text: {pages}.')
-        for cause in self.skipped:
-            self.stdout.write(f"Skipped: {cause}")
-        passages = sum(document.passage_count for document, _ in self.loaded.values())
-        replaced = sum(stored.replaced for stored in self.loaded.values())
-        self.stdout.write(
-            f"Loaded {len(self.loaded):,} ({passages:,} passages, {replaced:,} replaced), "
-            f"skipped {len(self.skipped):,}."
-        )
-        if not self.loaded:
+        encoding = options["encoding"] and check_encoding(options["encoding"])
+        run = Ingest(actor, place, options["sync"], options["dry_run"], encoding)
+        files = [found for path in dict.fromkeys(paths) for found in run.files_in(path)]
+        for found in tqdm(files, unit="file", leave=False, disable=None):
+            run.load(found)
+        for path in dict.fromkeys(paths) if run.sync else ():
+            run.remove_missing(path, files)
+        if not run.dry_run:
+            deletion.finish(removal.pending_deletions)  # There may be no server to do it.
+        self.summarise(run)
+        if not (run.loaded or run.unchanged or run.removed):
             raise CommandError("No file was loaded.")
 
+    def summarise(self, run: Ingest) -> None:
+        for name, stored in run.loaded.items():
+            if stored is None:
+                self.stdout.write(f"Would load: {name}")
+            elif pages := ", ".join(map(str, stored.document.pages_without_text)):
+                self.stdout.write(f'"{name}" has pages with no text, or garbled text: {pages}.')
+        for name in run.removed:
+            self.stdout.write(f"{'Would remove' if run.dry_run else 'Removed'}: {name}")
+        for cause in run.skipped:
+            self.stdout.write(f"Skipped: {cause}")
+        self.stdout.write(totals(run))
 
-def visible(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith("."))
+
+def totals(run: Ingest) -> str:
+    loaded, removed, skipped = (f"{len(each):,}" for each in (run.loaded, run.removed, run.skipped))
+    unchanged = f" {len(run.unchanged):,} unchanged." if run.sync else ""
+    if run.dry_run:
+        return f"Would load {loaded}, remove {removed} and skip {skipped}.{unchanged}"
+    stored = list(filter(None, run.loaded.values()))
+    passages = sum(each.document.passage_count for each in stored)
+    replaced = sum(each.replaced for each in stored)
+    removals = f", removed {removed}" if run.sync else ""
+    details = f"({passages:,} passages, {replaced:,} replaced)"
+    return f"Loaded {loaded} {details}{removals}, skipped {skipped}.{unchanged}"
