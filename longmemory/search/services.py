@@ -14,9 +14,9 @@ from longmemory.index.postings import Posting, postings
 from longmemory.search.storage import tables
 from longmemory.search.storage.corpus import Row
 from longmemory.search.storage.tables import CHUNK, Rows, ScopeState
-from longmemory.search.text.analysis import TERM, TRAITS, Analysed, analyse
+from longmemory.search.text.analysis import TERM, TRAITS, Analysed, Passage, analyse
 from longmemory.search.text.vectors import DIMENSIONS
-from longmemory.search.text.words import FORM_BITS
+from longmemory.search.text.words import FORM_BITS, label_term
 
 __all__ = [
     "Analysed",
@@ -39,6 +39,7 @@ class Item(NamedTuple):
     ref: int  # the id of the caller's row
     analysed: Analysed
     expires_at: datetime | None = None
+    labels: Sequence[str] = ()  # what `matching.match` can filter by
 
 
 def create_scope(*, tenant_id: int) -> Scope:
@@ -124,9 +125,14 @@ def _faults(scope: ScopeState) -> list[str]:
 def _rows(items: Iterable[Item]) -> list[Row]:
     return [
         Row(0, ref, analysed.occurred_at, expires_at.timestamp() if expires_at else None, *passage)
-        for ref, analysed, expires_at in items
-        for passage in analysed.passages
+        for ref, analysed, expires_at, labels in items
+        for passage in (_labelled(analysed, labels) if labels else analysed.passages)
     ]
+
+
+def _labelled(analysed: Analysed, labels: Sequence[str]) -> list[Passage]:
+    terms = np.array([(label_term(label), 0, 1) for label in labels], TERM).tobytes()
+    return [passage._replace(terms=passage.terms + terms) for passage in analysed.passages]
 
 
 def _insert(scope_id: int, new: Sequence[Row]) -> None:

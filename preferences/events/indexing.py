@@ -18,5 +18,14 @@ def ensure_scope_id(owner: Owner) -> int:
     return EventLog.objects.create(owner=owner, scope=scope).scope_id
 
 
+def labels(**values: str) -> list[str]:
+    """What the index filters by, for a `kind` and a `domain`."""
+    return [f"{name} {value}" for name, value in values.items()]
+
+
+def as_item(event: Event, analysed: index.Analysed) -> index.Item:
+    return index.Item(event.pk, analysed, labels=labels(kind=event.kind, domain=event.domain))
+
+
 def analyse(event: Event) -> index.Analysed:
     return index.analyse(event.text, occurred_at=event.occurred_at)

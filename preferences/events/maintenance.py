@@ -23,4 +23,4 @@ def indexed_event_logs() -> Iterator[IndexedSource]:
 
 
 def to_items(events: QuerySet[Event]) -> Iterator[Item]:
-    return (Item(event.pk, indexing.analyse(event)) for event in events)
+    return (indexing.as_item(event, indexing.analyse(event)) for event in events)

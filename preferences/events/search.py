@@ -1,6 +1,6 @@
 """Finding an owner's events."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,11 +10,12 @@ from django.db.models import QuerySet
 from longmemory.core import clock
 from longmemory.core.db import sql
 from longmemory.core.db.transactions import reading
-from longmemory.search.selectors import Query, match
+from longmemory.search.matching import match
+from longmemory.search.selectors import Query
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import find_owner_id
 from preferences.assertions import habits
-from preferences.events.indexing import find_scope_id
+from preferences.events import indexing
 from preferences.events.models import Event
 from preferences.models import Assertion
 
@@ -33,12 +34,12 @@ def find_events(
     count: int,
     since: datetime | None = None,
     before: datetime | None = None,
-    only: Collection[int] | None = None,
+    labels: Sequence[str] = (),
 ) -> Results:
     """The events whose text matches best. Every search runs this, hence the plain SQL."""
-    if not (scope_id := find_scope_id(owner_id)):
+    if not (scope_id := indexing.find_scope_id(owner_id)):
         return []
-    hits = match(query, [scope_id], count=count, since=since, before=before, only=only, dated=True)
+    hits = match(query, scope_id, count=count, since=since, before=before, labels=labels)
     events = read([hit.ref for hit in hits])
     return [
         events[hit.ref] | {"relevance": {"score": hit.score, "matched": hit.matched}}
@@ -57,17 +58,17 @@ def search_events(*, actor: Actor, request: dict[str, Any]) -> Results:
     with reading():
         if not (owner_id := find_owner_id(actor.tenant_id, request["user_id"])):
             return []
+        if request["query"].strip():
+            query = Query(request["query"], clock.start_of(clock.now(), zone), zone)
+            labels = indexing.labels(**exact)
+            return find_events(
+                query, owner_id=owner_id, count=count, since=since, before=before, labels=labels
+            )
         bounds = {"occurred_at__gte": since, "occurred_at__lt": before}
         passing = Event.objects.filter(
             owner=owner_id, **exact, **{lookup: time for lookup, time in bounds.items() if time}
-        ).values_list("pk", flat=True)
-        if request["query"].strip():
-            query = Query(request["query"], clock.start_of(clock.now(), zone), zone)
-            only = set(passing) if exact else None
-            return find_events(
-                query, owner_id=owner_id, count=count, since=since, before=before, only=only
-            )
-        newest = list(passing.order_by("-occurred_at", "-id")[:count])
+        )
+        newest = list(passing.order_by("-occurred_at", "-id").values_list("pk", flat=True)[:count])
         return list(map(read(newest).__getitem__, newest))
 
 

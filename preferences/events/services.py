@@ -132,7 +132,7 @@ def store(owner: Owner, drafts: list[Draft]) -> None:
     Part.objects.bulk_create(
         Part(event=draft.event, person=person) for draft in drafts for person in draft.persons
     )
-    items = [index.Item(draft.event.pk, draft.analysed) for draft in drafts]
+    items = [indexing.as_item(draft.event, draft.analysed) for draft in drafts]
     index.add(indexing.ensure_scope_id(owner), items)
     habits.observe([seen for draft in drafts for seen in observations(draft)])
 

@@ -107,3 +107,21 @@ def test_an_id_that_two_users_gave_needs_the_user(ann):
     assert "user_id" in ann.api.delete("/v1/events/orders/1").error(409)
     ann.api.delete("/v1/events/orders/1", user_id="ann").ok()
     assert (len(ann.listed("events")), len(bob.listed("events"))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"query": "ramen"},
+        {"query": "yesterday"},
+        {"query": "ramen", "since": "2026-06-30", "before": "2026-06-30T09:00:00Z"},
+    ],
+)
+@pytest.mark.parametrize("labels", [{"kind": "refund"}, {"kind": "refund", "domain": "food"}])
+def test_a_filter_finds_its_events_among_many_better_matches(ann, asked, labels):
+    early, late = ({"occurred_at": f"2026-06-30T{hour}:00:00Z"} for hour in ("08", "20"))
+    wanted = {"kind": "refund", "domain": "food", "text": "Money back for the cold ramen"}
+    ann.log(wanted | early, {"text": "ramen"} | early, *[{"text": "ramen"} | late] * 40)
+    found = ann.post("/v1/events/search", limit=5, **asked, **labels).ok()["events"]
+    assert [event["text"] for event in found] == [wanted["text"]]
+    assert not ann.post("/v1/events/search", kind="refund", domain="x", **asked).ok()["events"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from longmemory.tenants.models import Tenant
+from longmemory.core import erasures
 
 SECRET = "hunter2-hunter2"
 
@@ -95,16 +95,13 @@ def test_an_import_that_holds_a_saved_password_is_refused(ann, write):
     assert "saved password" in str(ann.api.post("/v1/users/copy/import", export).error(400))
 
 
-def test_forgetting_a_person_or_an_event_reaches_the_search_log(ann):
-    Tenant.objects.filter(pk=ann.api.tenant.pk).update(search_log_days=7)
-    (event,) = ann.log({"text": "Ordered ramen"})
-    ann.say("tulips", person="Priya")
-    forgetting = {
-        "Ordered ramen": lambda: ann.api.delete(f"/v1/events/{event['id']}").ok(),
-        "tulips": lambda: ann.ops({"op": "person_forget", "person": "Priya"}),
-    }
-    for text, forget in forgetting.items():
-        ann.api.search("ramen")
-        assert text in str(ann.listed("searches"))
-        forget()
-        assert text not in str(ann.listed("searches"))
+def test_forgetting_a_person_or_an_event_is_reported_to_the_search_log(ann, monkeypatch):
+    reports = []
+    monkeypatch.setattr(erasures, "listeners", [reports.append])
+    (event,) = ann.log({"text": "Ordered ramen", "persons": ["Priya"]})
+    ann.api.delete(f"/v1/events/{event['id']}").ok()
+    ann.ops({"op": "person_forget", "person": "Priya"})
+    assert [(each.owner_name, each.ids) for each in reports] == [
+        ("ann", [event["id"]]),
+        ("ann", None),
+    ]

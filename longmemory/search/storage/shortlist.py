@@ -14,6 +14,7 @@ from longmemory.search.storage.corpus import EMPTY, Corpus
 from longmemory.search.storage.tables import ScopeState
 from longmemory.search.storage.term_postings import TermPostings
 from longmemory.search.text.query import Query
+from longmemory.search.text.words import label_term
 
 PASSAGES_A_HIT, MIN_PASSAGES = 3, 30
 NOTES, NOTES_IN_CONTEXT, NEWEST_NOTES = 400, 50, 200
@@ -22,10 +23,16 @@ CONTEXT = np.arange(-2, 3)
 
 class Shortlist:
     def __init__(
-        self, query: Query, scope: ScopeState, where: Filter, periods: Sequence[tuple[float, float]]
+        self,
+        query: Query,
+        scope: ScopeState,
+        where: Filter,
+        periods: Sequence[tuple[float, float]],
+        labels: Sequence[str] = (),
     ) -> None:
         self.query, self.scope, self.where, self.periods = query, scope, where, periods
-        self.holders = TermPostings(scope, query.terms.terms.tolist())
+        self.holders = TermPostings(scope, query.terms.terms.tolist(), [*map(label_term, labels)])
+        self.labels = labels
 
     def of_passages(self, count: int) -> Source:
         return self._source(self._likeliest(max(PASSAGES_A_HIT * count, MIN_PASSAGES)))
@@ -47,7 +54,7 @@ class Shortlist:
     def _likeliest(self, count: int) -> Ints:
         """By the rarity of the terms that they hold, and as many again from the named periods."""
         if self._eligible is not None and len(self._eligible) <= count:
-            return self._eligible[self._passing(self._eligible)]
+            return self._labelled(self._eligible[self._passing(self._eligible)])
         terms, sizes = self.query.terms, list(map(len, self.holders.serials))
         if not any(sizes) and not self.periods:
             return np.empty(0, np.int64)
@@ -62,7 +69,7 @@ class Shortlist:
             return likeliest
         dated = tables.ids_between(self.scope.id, self.periods)
         both = np.isin(ids, dated)
-        latest = dated[self._passing(dated)][-count:]
+        latest = self._labelled(dated[self._passing(dated)])[-count:]
         return np.concatenate([likeliest, ids[both][best(scores[both], count)], latest])
 
     def _last(self, count: int) -> Ints:
@@ -70,6 +77,12 @@ class Shortlist:
         if ids is None:
             ids = tables.last_ids(self.scope.ids, count + len(self._expired))
         return ids[self._passing(ids)][-count:]
+
+    def _labelled(self, ids: Ints) -> Ints:
+        """Those with the labels, of ids that didn't come from the postings."""
+        if not (self.labels and len(ids)):
+            return ids
+        return ids[np.isin(ids - self.scope.ids.start, self.holders.all_required())]
 
     def _passing(self, ids: Ints) -> Mask:
         shown = ~np.isin(ids, self._expired)

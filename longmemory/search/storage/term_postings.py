@@ -1,5 +1,7 @@
 """Which entries hold a query's terms, at a cost that hardly grows with the scope."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from longmemory.index.postings import postings
@@ -11,10 +13,14 @@ MIN_SAMPLE, MAX_SAMPLE = 400, 2000
 
 
 class TermPostings:
-    """For each term, the `serials` of entries that hold it, and `counts` of all that do."""
+    """For each term, the `serials` of entries that hold it, and `counts` of all that do.
 
-    def __init__(self, scope: ScopeState, terms: list[int]) -> None:
+    Only entries that also hold all the `required` terms count.
+    """
+
+    def __init__(self, scope: ScopeState, terms: list[int], required: Sequence[int] = ()) -> None:
         self._scope, self._tokens = scope, scope.tokens(terms)
+        self._required = scope.tokens(required)
         sample = min(max(BUDGET // max(len(terms), 1), MIN_SAMPLE), MAX_SAMPLE)
         self.serials = self._newest(self._tokens, sample)
         self.counts = np.array([self._count(each, sample) for each in self.serials], np.int64)
@@ -24,6 +30,10 @@ class TermPostings:
             self._read_in_full(cut[:affordable])
             if cut[affordable:]:
                 self._read_where_all_meet(cut, cut[affordable:])
+
+    def all_required(self) -> Ints:
+        """The serials of every entry that holds the required terms."""
+        return self._newest([""], self._scope.entries)[0]
 
     def _read_in_full(self, terms: list[int]) -> None:
         found = self._newest([self._tokens[term] for term in terms], BUDGET)
@@ -37,6 +47,7 @@ class TermPostings:
             self.serials[term] = meeting
 
     def _newest(self, searches: list[str], limit: int) -> list[Ints]:
+        searches = [" ".join([search, *self._required]).strip() for search in searches]
         found = postings().newest(searches, self._scope.ids, limit)
         return [np.fromstring(serials or "", np.int64, sep=",") for serials in found]
 

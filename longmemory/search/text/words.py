@@ -90,6 +90,11 @@ def term(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=6).digest(), signed=True) << 16
 
 
+def label_term(label: str) -> int:
+    """No word has a space, so no query finds a label."""
+    return term(f"label {label}")
+
+
 @lru_cache(maxsize=20_000)
 def _spaced_word(token: str) -> Word:
     if token.isascii() and token.isdigit():  # A table has many, and none is in a dictionary.
