@@ -17,6 +17,7 @@ from longmemory.core.errors import Unavailable
 
 BATCH = 100  # Rows that one step deletes.
 TRANSACTION_SECONDS = 0.04  # How long other writers wait.
+LONGEST_TRANSACTION_SECONDS = 0.2
 PAUSE_SECONDS = 0.005
 REQUEST_SECONDS = 0.2  # How long the caller waits. Most deletions are complete by then.
 
@@ -49,7 +50,10 @@ def run_for(deletion: Deletion, seconds: float) -> None:
 
 def run_transaction(deletion: Deletion) -> bool:
     """Whether more may be left."""
+    queued_at = time.monotonic()
     with writing(deletion.lock_key):
         request_scrub()
-        deadline = time.monotonic() + TRANSACTION_SECONDS
+        # Behind a long queue of writers, short transactions would fall behind new erasures.
+        share = min((time.monotonic() - queued_at) / 2, LONGEST_TRANSACTION_SECONDS)
+        deadline = time.monotonic() + max(TRANSACTION_SECONDS, share)
         return any(time.monotonic() > deadline for _ in deletion.steps)

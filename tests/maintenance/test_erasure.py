@@ -165,6 +165,7 @@ def vast(monkeypatch):
     """Makes any erasure too large to finish within its request."""
     monkeypatch.setattr(deletion, "REQUEST_SECONDS", 0)
     monkeypatch.setattr(deletion, "TRANSACTION_SECONDS", 0)
+    monkeypatch.setattr(deletion, "LONGEST_TRANSACTION_SECONDS", 0)
     monkeypatch.setattr(deletion, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(deletion, "BATCH", 3)
 
