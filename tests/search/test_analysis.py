@@ -24,6 +24,10 @@ def test_look_alikes_keep_their_own_terms():
     assert len(set(terms("C C++ C# won won't दाल दिल"))) == 7
 
 
+def test_an_abbreviation_is_not_a_form_of_a_short_word():
+    assert len(set(terms("AI is CA can JS J Don do SOS so"))) == 10
+
+
 def test_the_focus_of_a_query_is_its_question():
     assert (
         focus("You are helpful. Is Dr. Li in the U.S. now? Thanks!") == "Is Dr. Li in the U.S. now?"

@@ -15,6 +15,8 @@ _LATIN = regex.compile(r"\p{Latin}+")
 _OPTIONAL_MARKS = regex.compile(
     r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}]\p{Mn}*)(?<!и)\p{Mn}"
 )
+# The dictionary reads these as parts of "ain't", "can't" or "gonna", and "JS" as a plural.
+_ABBREVIATIONS = {"ai", "ca", "dat", "don", "na", "nt", "sos", "ta", "ver", "vis", "wo", "ya"}
 _DIGIT = regex.compile(r"\d")
 _SCRIPT = regex.compile(
     r"(?<russian>\p{Cyrillic})|(?<greek>\p{Greek})|(?<arabic>\p{Arabic})"
@@ -42,6 +44,8 @@ def fold(word: str) -> str:
 def english_lemma(folded: str) -> str | None:
     """The dictionary form, if this is an English word: bought is buy."""
     lemma = _english().get(folded)
+    if lemma and (folded in _ABBREVIATIONS or (len(lemma) == 1 and folded.endswith("s"))):
+        return folded
     return lemma and lemma.lower()
 
 
