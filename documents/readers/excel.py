@@ -90,18 +90,24 @@ def _tables(rows: _Rows) -> Iterator[_Rows]:
     """A sheet may hold several, with empty rows or columns between them."""
     for stack in _stacked(rows):
         used = {column for row in stack for column, cell in enumerate(row) if cell != ""}
-        runs = [
-            list(run) for filled, run in groupby(range(max(used) + 1), used.__contains__) if filled
-        ]
+        groups = groupby(range(max(used) + 1), used.__contains__)
+        runs = [list(run) for is_used, run in groups if is_used]
         parts = [[row[run[0] : run[-1] + 1] for row in stack] for run in runs]
-        # An empty column may only be a spacer. Then the rows on both its sides go together.
-        outlines = {tuple(any(row) for row in part) for part in parts}
-        headers = [next(filter(any, part)) for part in parts]
-        if min(map(len, runs)) > 1 and (len(outlines) > 1 or headers[0] in headers[1:]):
+        if len(runs) > 1 and min(map(len, runs)) > 1 and _are_separate(parts):
             yield from parts
         else:
             columns = sorted(used)
             yield [[row[column] for column in columns if column < len(row)] for row in stack]
+
+
+def _are_separate(parts: list[_Rows]) -> bool:
+    """An empty column may only be a spacer. Then the rows on both its sides go together."""
+    outlines = [tuple(map(any, part)) for part in parts]
+    filled = [list(filter(any, part)) for part in parts]
+    starts = {outline.index(True) for outline in outlines}
+    repeats_header = filled[0][0] in [part[0] for part in filled[1:]]
+    names_its_rows = not any(tables.has_number(part[-1][:1]) for part in filled[1:])
+    return len(starts) > 1 or repeats_header or (len(set(outlines)) > 1 and names_its_rows)
 
 
 def _stacked(rows: _Rows) -> Iterator[_Rows]:

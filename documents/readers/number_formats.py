@@ -116,7 +116,7 @@ def _digits(number: Decimal, tokens: list[str]) -> str:
     if "," in whole:
         text = f"{int(digits):,}"
     else:  # Digits fill the places from the right, around any literals, as in 000-0000.
-        text, digits = "", digits.zfill(whole.count("0"))
+        text, digits = "", digits.lstrip("0").zfill(whole.count("0"))
         for token in reversed(tokens[: tokens.index(".")] if "." in tokens else tokens):
             is_place = token in _DIGITS
             text = (digits[-1:] if is_place else _literal(token)) + text

@@ -1,13 +1,24 @@
-"""Small PDF and Word files, made on the spot."""
+"""Small files of each format, made on the spot, and what is read from them."""
 
 import io
 import zipfile
 
+import openpyxl
 from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
+from pypdf.generic import ArrayObject, ContentStream, DictionaryObject, NameObject
+
+from documents.readers.formats import read_as
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 STRICT_WORD = "http://purl.oclc.org/ooxml/wordprocessingml/main"
+
+
+def excerpts(format_name, data):
+    return read_as(format_name, data.encode() if isinstance(data, str) else data).excerpts
+
+
+def lines(format_name, data):
+    return [line for e in excerpts(format_name, data) for line in e.text.splitlines() if line]
 
 
 def names(**entries):
@@ -15,17 +26,38 @@ def names(**entries):
 
 
 def pdf_writer(*pages):
+    shown = (" ".join(f"({line}) Tj T*" for line in text.splitlines()) for text in pages)
+    return drawing_writer(*(f"14 TL 72 720 Td {each}" for each in shown))
+
+
+def drawing_writer(*pages):
+    """Each page is a string of text operators. The font /F2 has no letters for its glyphs."""
     writer = PdfWriter()
-    font = names(Type="Font", Subtype="Type1", BaseFont="Helvetica")
-    for text in pages:
+    unmapped = names(Type="Font", Subtype="Type0", BaseFont="Subset", Encoding="Identity-H")
+    unmapped[NameObject("/DescendantFonts")] = ArrayObject([names(Subtype="CIDFontType2")])
+    helvetica = names(Type="Font", Subtype="Type1", BaseFont="Helvetica")
+    for operators in pages:
         page = writer.add_blank_page(612, 792)
-        fonts = DictionaryObject({NameObject("/F1"): font})
+        fonts = DictionaryObject({NameObject("/F1"): helvetica, NameObject("/F2"): unmapped})
         page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
-        lines = " ".join(f"({line}) Tj T*" for line in text.splitlines())
         contents = ContentStream(None, writer)
-        contents.set_data(f"BT /F1 12 Tf 14 TL 72 720 Td {lines} ET".encode("latin-1"))
+        contents.set_data(f"BT /F1 12 Tf {operators} ET".encode("latin-1"))
         page.replace_contents(contents)
     return writer
+
+
+def drawn(*pages):
+    return saved(drawing_writer(*pages))
+
+
+def grid(rows, width=120):
+    """Operators that draw cells row by row."""
+    return " ".join(
+        f"1 0 0 1 {50 + column * width} {760 - number * 14} Tm ({cell}) Tj"
+        for number, row in enumerate(rows)
+        for column, cell in enumerate(row)
+        if cell
+    )
 
 
 def saved(writer):
@@ -38,8 +70,20 @@ def pdf(*pages):
     return saved(pdf_writer(*pages))
 
 
-def run(text):
-    return f"<w:r><w:t>{text}</w:t></w:r>"
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book
+
+
+def packed(office_file):
+    office_file.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def run(text, formatting=""):
+    return f"<w:r><w:rPr>{formatting}</w:rPr><w:t>{text}</w:t></w:r>"
 
 
 def paragraph(text):
@@ -54,7 +98,8 @@ def docx(body, namespace=WORD, **side_parts):
         links = {kind: f"{kind}.xml" for kind in side_parts} | {"image": "NULL"}
         archive.writestr("word/_rels/document.xml.rels", _links(links))
         for kind, xml in {"document": f"<w:body>{body}</w:body>", **side_parts}.items():
-            root = f'<w:{kind} xmlns:w="{namespace}" xmlns:mc="urn:mc">{xml}</w:{kind}>'
+            prefixes = f'xmlns:w="{namespace}" xmlns:mc="urn:mc" xmlns:m="urn:m"'
+            root = f"<w:{kind} {prefixes}>{xml}</w:{kind}>"
             archive.writestr(f"word/{kind}.xml", root)
     return file.getvalue()
 

@@ -1,8 +1,10 @@
+import os
+
 import pytest
 from django.core.management import CommandError, call_command
 
 from longmemory.core import commands
-from tests.documents.calls import found
+from tests.documents.calls import found, upload
 
 
 @pytest.fixture
@@ -51,3 +53,62 @@ def test_loading_nothing_is_a_failure(ingest, tmp_path):
         ingest(tmp_path / "typo")
     with pytest.raises(CommandError, match="No file"):
         ingest(tmp_path)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "zoo").mkdir()
+    for animal in "otter", "seal", "walrus":
+        (folder / f"{animal}.txt").write_text(animal)
+    return folder
+
+
+def ids(api):
+    return {document["name"]: document["id"] for document in api.every("/v1/documents")}
+
+
+def test_sync_follows_the_folder_and_touches_nothing_else(api, ingest, folder, tmp_path):
+    (other := tmp_path / "farm").mkdir()
+    (other / "goat.txt").write_text("goat")
+    ingest(folder, other)
+    upload(api, "sent.txt", "Sent")
+    before = ids(api)
+    (folder / "seal.txt").write_text("grey seal")
+    (folder / "walrus.txt").unlink()
+
+    assert ingest(folder, "--sync", "--dry-run") == (
+        "Would load: seal.txt\nWould remove: walrus.txt\n"
+        "Would load 1, remove 1 and skip 0. 1 unchanged.\n"
+    )
+    assert ids(api) == before
+    assert ingest(folder, "--sync").endswith("removed 1, skipped 0. 1 unchanged.\n")
+    kept = dict(ids(api).items() & before.items())
+    assert (kept.keys(), len(ids(api))) == ({"otter.txt", "goat.txt", "sent.txt"}, 4)
+    assert found(api, "grey") == ["grey seal"]
+
+
+def test_sync_keeps_what_it_could_not_read_or_list(api, ingest, folder, monkeypatch):
+    (folder / "pool").mkdir()
+    (folder / "pool" / "eel.txt").write_text("eel")
+    ingest(folder)
+    before, scandir = ids(api), os.scandir
+    (folder / "seal.txt").write_text("")
+
+    def refuse_pool(path):
+        if str(path).endswith("pool"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse_pool)
+    assert "removed 0, skipped 2" in ingest(folder, "--sync")
+    assert ids(api) == before
+
+
+def test_sync_follows_a_folder_that_has_moved(api, ingest, folder):
+    ingest(folder, "--user-id", "ann")
+    ingest(folder)
+    moved = folder.rename(folder.with_name("park"))
+    assert ingest(moved, "--sync", "--user-id", "ann").endswith("3 unchanged.\n")
+    (moved / "seal.txt").unlink()
+    assert "Removed: seal.txt" in ingest(moved, "--sync", "--user-id", "ann")
+    assert len(api.every("/v1/documents")) == 5

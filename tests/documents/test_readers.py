@@ -8,15 +8,7 @@ from documents.readers import typesetting
 from documents.readers.base import UnreadableError
 from documents.readers.formats import read_as
 from tests.documents import samples
-from tests.documents.samples import docx, paragraph, run
-
-
-def excerpts(format_name, data):
-    return read_as(format_name, data.encode() if isinstance(data, str) else data).excerpts
-
-
-def lines(format_name, data):
-    return [line for e in excerpts(format_name, data) for line in e.text.splitlines() if line]
+from tests.documents.samples import docx, excerpts, lines, paragraph, run
 
 
 @pytest.mark.parametrize(
@@ -40,6 +32,20 @@ def test_control_characters_are_dropped():
         "green tea",
         "second",
         "third",
+    ]
+
+
+def test_a_log_full_of_colour_codes_is_text():
+    log = "\x1b[1;31mERROR\x1b(B\x1b[m disk\x1b[K\n" * 40
+    assert lines("text", log) == ["ERROR disk"] * 40
+
+
+@pytest.mark.parametrize("source", ["![Logo](data:{})", '<img src="data:{}">', "[1]: data:{}"])
+def test_an_embedded_image_is_dropped(source):
+    image = "image/png;base64," + "iVBORw0KGgo+/" * 2500 + "=="
+    assert lines("markdown", f"Hi {source.format(image)}\nBye") == [
+        f"Hi {source.replace('data:{}', '')}",
+        "Bye",
     ]
 
 
@@ -187,6 +193,11 @@ def test_pdf_with_an_empty_password_is_read(algorithm):
     [
         ("ef-\nﬁcient", "efficient"),
         ("a well-known, well-\nknown", "a well-known, well-known"),
+        ("rent-\ncontrolled", "rent-controlled"),
+        ("n-\nhexane", "n-hexane"),
+        ("state-of-\nthe-art", "state-of-the-art"),
+        ("a car-\npet", "a carpet"),
+        ("Mehrwert-\nsteuer", "Mehrwertsteuer"),
         ("Anglo-\nSaxon", "Anglo-Saxon"),
         ("with, out, without, with-\nout", "with, out, without, without"),
         ("ZX-\n4410", "ZX-4410"),

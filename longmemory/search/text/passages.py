@@ -12,6 +12,7 @@ _BOUNDARIES = [
         r"\n(?=#{1,6} )",  # before a heading
         r"\n[^\S\n]*\n",  # a paragraph
         r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*[^\S\n]*\n",  # a sentence that ends its line
+        r"(?<!\n *(?:[\d.]{1,8}|\w|[ivx]{2,4}))"  # a sentence, but not a list item's number
         r"[.!?][\p{Pe}\p{Pf}\"']*\s(?!\p{Ll})|(?![.!?])\p{Sentence_Terminal}[\p{Pe}\p{Pf}]*",
         r"\n",
         r"[,;:]\s|(?![,;:.!?])\p{Terminal_Punctuation}",  # a clause
