@@ -6,6 +6,7 @@ It needs a running LongMemory and ANTHROPIC_API_KEY.
 import json
 import os
 import sys
+import uuid
 from datetime import datetime
 from urllib.request import Request, urlopen
 
@@ -24,6 +25,7 @@ def longmemory(path: str, body: dict | None = None) -> dict:
 
 def chat(user_id: str) -> None:
     model, kit, messages = Anthropic(), longmemory("/v1/piggyback"), []
+    conversation = {"user_id": user_id, "conversation_id": str(uuid.uuid4())}
     print("Say something. Ctrl-D ends the chat.")
     for said in filter(None, map(str.strip, sys.stdin)):
         context = longmemory("/v1/search", {"user_id": user_id, "query": said})["context"]
@@ -42,8 +44,9 @@ def chat(user_id: str) -> None:
         output = json.loads(next(block.text for block in answer.content if block.type == "text"))
         reply = output.pop("reply")
         print(reply, flush=True)
-        longmemory("/v1/memories", {"user_id": user_id, **output})
         messages = [*asked, {"role": "assistant", "content": reply}]
+        # The server knows the turns that it has. `output` adds facts and ends outdated ones.
+        longmemory("/v1/memories", {**conversation, "messages": messages[-4:], **output})
 
 
 if __name__ == "__main__":

@@ -23,5 +23,7 @@ def test_the_chat_app_remembers_one_turn_in_the_next(server):
     assert "[RULE] allergy: shellfish" in model.request["system"]
     assert "carries an EpiPen" in model.request["system"]
     assert [turn["role"] for turn in model.request["messages"]] == ["user", "assistant", "user"]
+    [chat] = server.api.every("/v1/conversations", user_id="chatter")
+    assert chat["message_count"] == 4
     kit = server.api.get("/v1/piggyback").ok()
     assert model.request["output_config"]["format"]["schema"] == kit["reply_schema"]
