@@ -12,7 +12,7 @@ from longmemory.core.db import sql
 from longmemory.core.db.transactions import writing
 from longmemory.core.http.serializers import Strict
 from longmemory.tenants.actors import Actor
-from longmemory.tenants.models import KEY_ID, Tenant
+from longmemory.tenants.models import KEY_ID
 from memories.searchlog.erasing import ERASURES_KEPT, Erasures
 from memories.searchlog.models import (
     SEARCH_ID,
@@ -78,17 +78,23 @@ def logged(search: Search) -> Search:
         if not (actor.may_log_searches and actor.id.startswith(KEY_ID.prefix)):
             return search(actor=actor, request=request)
         # Read first: the search may find whatever a later erasure removes.
-        is_on = sql.row(
-            "SELECT (SELECT max(id) FROM searchlog_erasure WHERE tenant_id = t.id)"
-            " FROM tenants_tenant t WHERE id = %s AND search_log_days > 0",
-            [actor.tenant_id],
-        )
+        last_erasure = newest_erasure(actor.tenant_id)
         result = search(actor=actor, request=request)
-        if is_on:
-            queue.put(describe(actor, request, result, last_erasure=is_on[0] or 0))
+        if last_erasure is not None:
+            queue.put(describe(actor, request, result, last_erasure))
         return result
 
     return search_and_log
+
+
+def newest_erasure(tenant_id: int) -> int | None:
+    """Its id, 0 if there is none, or None if the tenant's log is off."""
+    found = sql.row(
+        "SELECT (SELECT coalesce(max(id), 0) FROM searchlog_erasure WHERE tenant_id = t.id)"
+        " FROM tenants_tenant t WHERE id = %s AND search_log_days > 0 AND NOT erased",
+        [tenant_id],
+    )
+    return found[0] if found else None
 
 
 def describe(actor: Actor, request: Json, result: Json, last_erasure: int) -> Queued:
@@ -140,10 +146,11 @@ def as_row(columns: Json) -> LoggedSearch:
 
 def write(tenant_id: int, searches: list[LoggedSearch]) -> None:
     with writing(lock_key(tenant_id)):
-        if not Tenant.objects.filter(pk=tenant_id, search_log_days__gt=0).exists():
+        if (newest := newest_erasure(tenant_id)) is None:
             return
         since = min(search.last_erasure for search in searches)
-        erasures = Erasures(Erasure.objects.filter(tenant=tenant_id, pk__gt=since))
+        later = Erasure.objects.filter(tenant=tenant_id, pk__gt=since) if newest > since else ()
+        erasures = Erasures(later)
         too_old = clock.now() - ERASURES_KEPT / 2  # An erasure that it needs may soon be gone.
         kept = [s for s in searches if s.created_at > too_old and not erasures.remove(s)]
         passwords = saved_passwords(tenant_id)
