@@ -5,7 +5,6 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from longmemory.maintenance import deletion
-from longmemory.search import erasure
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import local_tenant_id
@@ -40,7 +39,6 @@ def tenant_api(name):
 def patient_erasure(monkeypatch):
     """No housekeeping runs in this process, so a request finishes its erasure however slowly."""
     monkeypatch.setattr(deletion, "REQUEST_SECONDS", 60)
-    monkeypatch.setattr(erasure, "REQUEST_SECONDS", 60)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from documents.models import Collection
 from documents.removal import stop_uploads
 from longmemory.core.db.transactions import writing
+from longmemory.core.erasures import report_owner_erased
 from longmemory.index.models import Scope
 from longmemory.maintenance.erasure import mark_for_deletion, purge
 from longmemory.tenants.actors import Actor
@@ -20,9 +21,11 @@ def erase_owner(*, actor: Actor, name: str) -> bool:
     """Erase an owner, and say whether there was one."""
     with writing(owner_lock_key(actor.tenant_id, name)):
         if not (owner := Owner.objects.filter(tenant_id=actor.tenant_id, name=name).first()):
+            report_owner_erased(actor.tenant_id, name)  # Searching makes no owner, but is logged.
             return False
         stop_uploads(Collection.objects.filter(owner=owner))
         with writing(*(store.lock_key for store in Store.objects.filter(owner=owner))):
+            report_owner_erased(actor.tenant_id, name)
             erased = mark_for_deletion(*rows_naming_the_tenant(owner))
     purge(erased)
     return True

@@ -6,6 +6,7 @@ import psycopg
 import pytest
 
 from longmemory.core.db import sql
+from longmemory.index.models import Scope
 from longmemory.maintenance import upgrading
 from longmemory.maintenance.models import IndexBuild
 from longmemory.maintenance.verification import find_faults
@@ -46,6 +47,14 @@ def test_a_rebuild_that_is_cut_short_goes_on_where_it_stopped(api, before, monke
     upgrading.upgrade_index()
     assert [batch for batch in done if done.count(batch) > 1] == [done[2]] * 2
     assert (list(find_faults()), answers(api)) == ([], before)
+
+
+def test_a_server_with_another_analysis_neither_searches_nor_saves(api):
+    api.save("Likes green tea")
+    Scope.objects.update(key=bytes(16))  # As a rebuild by another version leaves it.
+    for path, body in {"/v1/search": {"query": "tea"}, "/v1/memories": {"memories": ["a"]}}.items():
+        assert "another version" in api.post(path, {"user_id": "ann", **body}).error(503)
+    assert len(api.every("/v1/memories", user_id="ann")) == 1
 
 
 @pytest.mark.postgres
