@@ -47,7 +47,8 @@ class People:
     def ensure_described(self, name: str, relation: str) -> Person:
         """ "My daughter Ana" names the one daughter who had no name, or else adds a person."""
         related = self.directory.answering_to(relation)
-        if len(related) == 1 and names.is_nameless(related[0]):
+        is_close = handle(relation) in names.CLOSE_RELATIONS
+        if is_close and len(related) == 1 and names.is_nameless(related[0]):
             return self.update(related[0], name, relation, [])
         return self.create(name, relation, aliases=[])
 

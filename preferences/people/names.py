@@ -11,7 +11,8 @@ SELF = "self"
 EVERYONE = "*"
 LEADING_MY = re.compile(r"\A\s*(?:my\s+)+(?=\S)", re.IGNORECASE)
 DESCRIPTIONS = [
-    re.compile(r"(?P<relation>[^ ,]+),? (?P<name>[^\W\d_][^(),]*)"),
+    # Without "my", a capital makes it part of the name: Cat Stevens.
+    re.compile(r"(?:(?i:my) |(?=[a-z]))(?P<relation>[^ ,]+),? (?P<name>[^\W\d_][^(),]*)"),
     re.compile(r"(?P<name>[^(),]+)(?: \(|, )(?P<relation>[^(),]+)\)?"),
 ]
 SYNONYMS = {
@@ -27,11 +28,13 @@ SOLE_RELATIONS = {
     *("wife", "husband", "spouse", "partner", "girlfriend", "boyfriend", "fiancé", "fiancée"),
     *("mother", "father", "mother-in-law", "father-in-law", "boss", "manager"),
 }
-RELATIONS = SOLE_RELATIONS | {
-    *("son", "daughter", "child", "kid", "baby", "sister", "brother", "sibling", "parent"),
+# Relations that someone has few of, so that "my daughter" is likely to be "my daughter Ana".
+CLOSE_RELATIONS = SOLE_RELATIONS | {"son", "daughter", "baby", "sister", "brother", "dog", "cat"}
+RELATIONS = CLOSE_RELATIONS | {
+    *("child", "kid", "sibling", "parent"),
     *("grandmother", "grandfather", "grandson", "granddaughter", "aunt", "uncle", "cousin"),
     *("niece", "nephew", "sister-in-law", "brother-in-law", "friend", "colleague", "coworker"),
-    *("roommate", "neighbor", "dog", "cat"),
+    *("roommate", "neighbor"),
 }
 
 
@@ -69,13 +72,13 @@ def introduce(reference: str) -> tuple[str, str]:
 
 def described(reference: str) -> tuple[str, str] | None:
     """The name and relation in "my daughter Ana", "Ana (daughter)" or "Ana, my daughter"."""
-    text = " ".join(bare(reference).split())
+    text = " ".join(reference.split())
     for pattern in DESCRIPTIONS:
         if (match := pattern.fullmatch(text)) and handle(match["relation"]) in RELATIONS:
-            name, relation = match["name"], bare(match["relation"])
-            # "Sister in law" and "friend from work" hold no name.
-            if not name[0].islower() and handle(name) not in RELATIONS:
-                return name, relation
+            name = match["name"]
+            # "Friend from work" and "my sister Ana's husband" are not names.
+            if not any(word[0].islower() or handle(word) in RELATIONS for word in name.split()):
+                return name, bare(match["relation"])
     return None
 
 

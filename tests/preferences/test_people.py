@@ -141,3 +141,11 @@ def test_a_new_name_reaches_lines_that_were_already_shown(ann):
     assert ann.lines(persons="*") == ["- wife: likes food: tea"]
     ann.meet("Priya", "wife")
     assert ann.lines(persons="*") == ["- Priya (wife): likes food: tea"]
+
+
+@pytest.mark.parametrize(
+    ("known_as", "who"),
+    [("cat", "Cat Stevens"), ("friend", "my friend Bo"), ("sister", "my sister Ana's husband")],
+)
+def test_a_doubtful_description_names_nobody_who_is_known(ann, known_as, who):
+    assert ann.say("tea", person=known_as)["person_id"] != ann.say("jam", person=who)["person_id"]
