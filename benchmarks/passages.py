@@ -19,7 +19,7 @@ def run(data: Path) -> None:
         for name, handbook in handbooks(data).items():
             for document in handbook["documents"]:
                 client.post("/v1/documents", document | {"knowledge_base": name})
-            print(f"{name}: {judge(client, name, handbook)}", flush=True)
+            print(f"{name}: {judge(client, [name], handbook)}", flush=True)
 
 
 def handbooks(data: Path) -> dict[str, Any]:
@@ -37,9 +37,9 @@ def read_handbook(name: str) -> dict[str, Any]:
     return {"documents": documents, "questions": questions, "unrelated": unrelated}
 
 
-def judge(client: Client, knowledge_base: str, handbook: Any) -> str:
+def judge(client: Client, knowledge_bases: list[str], handbook: Any) -> str:
     def names(query: str) -> list[str]:
-        answer = client.post("/v1/search", {"query": query, "knowledge_bases": [knowledge_base]})
+        answer = client.post("/v1/search", {"query": query, "knowledge_bases": knowledge_bases})
         return [passage["name"] for passage in answer["documents"]]
 
     found = [(each["document"], names(each["text"])) for each in handbook["questions"]]

@@ -1,6 +1,5 @@
 """Rank documents' passages by words and meaning, and keep those that are likely to help."""
 
-from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +15,9 @@ from longmemory.search.text.vectors import LENGTH
 WORDS_WEIGHT = 0.3  # of BM25, against a cosine
 # Meaning counts for nothing up to this share of English words in a query, and in full from that.
 FOREIGN, ENGLISH = 0.35, 0.65
-# Whether passages help is judged by their closeness, against what chance gives among so many.
-CLOSENESS_OF_WORDS = 0.2
-CHANCE, CHANCE_ENTRIES = 0.059, range(5, 100)
+CLOSENESS_OF_WORDS = 0.2  # the same, in judging whether passages help
+# The closeness that they need, by their count: the more there are, the closer some are by chance.
+NEEDED = {1: 0.11, 20: 0.19, 100: 0.272, 100_000: 0.34}
 RUNNER_UP = 0.5  # the share of the best closeness that a passage needs, if it has none of the words
 ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
 
@@ -68,7 +67,7 @@ class PassageRanker:
         scores = self.meaning_weight * (unit(table - centre) @ self.direction) + WORDS_WEIGHT * bm25
         on_subject = max(float(centre @ self.query.vector), 0)
         cosines = table @ self.query.vector
-        closeness = (cosines + on_subject + CLOSENESS_OF_WORDS * bm25) / self._chance
+        closeness = (cosines + on_subject + CLOSENESS_OF_WORDS * bm25) / self._needed
         content = np.flatnonzero(self.query.content_words)
         held = matches.presence(content, np.arange(len(table))) >= FOUND
         is_close = (closeness >= RUNNER_UP * max(closeness.max(), 1)) & (self.meaning_weight > 0)
@@ -87,10 +86,9 @@ class PassageRanker:
         return bool(closeness.max() >= 1 or held[unjudged].any() or held.all(axis=0).any())
 
     @property
-    def _chance(self) -> float:
-        """The more passages there are, the closer the closest one is to any query."""
-        entries = min(self.scans.stats.entries + CHANCE_ENTRIES.start, CHANCE_ENTRIES.stop)
-        return CHANCE * log(entries)
+    def _needed(self) -> float:
+        entries = np.log(self.scans.stats.entries)
+        return float(np.interp(entries, np.log([*NEEDED]), [*NEEDED.values()]))
 
 
 def _english_words(query: Query) -> Mask:

@@ -15,6 +15,7 @@ from longmemory.search.text.analysis import TERM, TRAITS
 from longmemory.search.text.vectors import DIMENSIONS
 
 SAMPLE = 1000  # entries that the mean vector is estimated from
+CHUNKS_A_MERGE = 4  # while loading. Unmerged blocks take more memory
 
 
 class Columns(NamedTuple):
@@ -59,6 +60,8 @@ class Sketch:
         for rows in chunks:
             parts.append(Columns.of(rows))
             blocks += [_block(rows)] if with_words else []
+            if len(parts) % CHUNKS_A_MERGE == 0:
+                blocks = merged(blocks)
         if len(parts) == 1:
             return self
         columns = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
