@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 
 from longmemory.core.db import sql
 from longmemory.core.db.scrubbing import request_scrub
-from longmemory.core.db.transactions import writing
+from longmemory.core.db.transactions import reading, writing
 from longmemory.core.errors import Conflict, Invalid, Refused, Unavailable
 from longmemory.tenants.actors import Actor
 from stores.models import SavedPassword
@@ -158,6 +158,7 @@ def register_texts(
     text_tables.append(TextTable(kind, model, tenant, fields, key))
 
 
+@reading()  # On PostgreSQL, rows stream only inside a transaction.
 def count_holders(password: SavedPassword) -> dict[str, int]:
     """How many stored things of each kind hold a password. It reads all of the tenant's text."""
     wanted = Passwords([value_of(password)])

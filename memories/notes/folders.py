@@ -37,6 +37,7 @@ BATCH_BYTES = 64_000
 PAUSE_SECONDS = 0.002  # Lets a waiting thread take the writer's lock.
 
 
+@reading()  # On PostgreSQL, rows stream only inside a transaction.
 def check_movable(store: Store, old: str, new: str) -> None:
     """Refuse a move that one of its notes would fail. It reads them all, so hold no lock."""
     passwords = saved_passwords(store.tenant_id)
