@@ -6,7 +6,7 @@ from pathlib import Path
 
 NAMES = [
     *("recall", "speed", "preferences", "stores", "documents", "keys"),
-    *("load", "crowd", "erasure", "console"),
+    *("load", "crowd", "erasure", "console", "monitoring"),
 ]
 
 parser = argparse.ArgumentParser("make bench", description="docs/figures.md describes each one.")

@@ -12,7 +12,6 @@ from longmemory.core import lanes, logs, metrics
 from longmemory.core.errors import DomainError, Forbidden, NotFound
 from longmemory.core.http import guards
 from longmemory.core.http.bodies import receive_if_small
-from longmemory.core.http.guards import is_cross_site as is_cross_site
 from longmemory.core.http.responses import error_response
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
