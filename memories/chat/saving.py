@@ -55,7 +55,7 @@ class Chat:
             if reason := reason_to_skip(message, passwords):
                 self.reasons[place] = reason
                 continue
-            occurred_at = message.occurred_at and clock.start_of(message.occurred_at, zone)
+            occurred_at = clock.start_of(message.occurred_at, zone) if message.occurred_at else None
             sent = as_sent(self.conversation_id, message, occurred_at)
             first = first_with_id.setdefault(sent.id_hash, place) if sent.id_hash else place
             if first == place:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import Max
@@ -88,7 +88,8 @@ class History:
                 [self.store_id, *some],
             ):
                 if conversation_hash == self.conversation_hash:
-                    groups[getattr(turn := as_row(row), column)].append(turn)
+                    turn = as_row(row)
+                    groups[getattr(turn, column)].append(turn)
         return {value: sorted(turns) for value, turns in groups.items()}
 
     @cached_property
@@ -140,7 +141,7 @@ class History:
 
     def last_turns(self, times: set[datetime | None]) -> dict[datetime | None, int]:
         """The id of the conversation's last turn at each of these times."""
-        last = {}
+        last: dict[datetime | None, int] = {}
         for some in sql.chunks(times):
             turns = Turn.objects.filter(store=self.store_id, occurred_at__in=some)
             latest = turns.values_list("conversation_hash", "occurred_at").annotate(Max("id"))
@@ -158,22 +159,17 @@ class History:
         links = {(row.note_id, row.previous_id, row.text_hash) for row in known}
         opening = (row.previous_id for row in known if row.note_id == note_ids[0])
         before = [next(opening, self.last.note_id if self.last else None), *note_ids]
-        turns: list[Turn] = []
-        now = clock.now()
+        turns: list[tuple[Any, ...]] = []
         for sent, note_id, previous_id in zip(self.sent, note_ids, before, strict=False):
             is_known = (note_id, previous_id, sent.text_hash) in links and not self.is_edit(sent)
             if turns or not is_known or (sent.id_hash and sent.id_hash not in self.by_id):
-                turns.append(
-                    Turn(
-                        store_id=self.store_id,
-                        conversation_hash=self.conversation_hash,
-                        created_at=now,
-                        note_id=note_id,
-                        previous_id=previous_id,
-                        **sent._asdict(),
-                    )
-                )
-        sql.insert(turns)
+                turns.append((*sent[:2], sql.to_column(sent.occurred_at), note_id, previous_id))
+        shared = (self.store_id, self.conversation_hash, sql.to_column(clock.now()))
+        sql.execute_many(
+            "INSERT INTO memories_turn (store_id, conversation_hash, created_at, text_hash,"
+            " id_hash, occurred_at, note_id, previous_id) VALUES (%s, %s, %s, %s, %s, %s, %s, %s)",
+            [shared + turn for turn in turns],
+        )
 
 
 def as_row(values: Sequence) -> Row:

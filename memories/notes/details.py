@@ -1,7 +1,8 @@
 """What a note has besides its path and text, and how a version keeps it."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from longmemory.search.text.speakers import Origin
 
@@ -26,21 +27,22 @@ class Details(TypedDict, total=False):
 
 def origin_of(note: Any) -> Origin:
     """From a note, or any row with the columns in ORIGIN."""
-    return origin_in({name: getattr(note, name) for name in ORIGIN})
+    return Origin(note.role or "", note.speaker or "", note.conversation_id or "", bool(note.key))
 
 
-def origin_in(details: Any) -> Origin:
-    role, speaker, conversation, key = (details.get(name) or "" for name in ORIGIN)
-    return Origin(role, speaker, conversation, bool(key))
+def origin_in(details: Mapping[str, Any]) -> Origin:
+    get = details.get
+    return Origin(
+        get("role") or "", get("speaker") or "", get("conversation_id") or "", bool(get("key"))
+    )
 
 
 def snapshot(note: Any) -> dict[str, Any]:
     """A note's details for its version, without the empty ones."""
-    return {name: value for name in DETAILS if (value := getattr(note, name, None))}
+    return {name: value for name in DETAILS if (value := getattr(note, name))}
 
 
 def from_snapshot(kept: dict[str, Any]) -> Details:
     empty = dict.fromkeys(DETAILS) | {"dated": False, "pinned": False, "metadata": {}}
     times = {name: datetime.fromisoformat(kept[name]) for name in TIMES if kept.get(name)}
-    details: Any = empty | kept | times
-    return Details(**details)
+    return cast(Details, empty | kept | times)

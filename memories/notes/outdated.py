@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from hashlib import sha256
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from longmemory.core import clock
 from longmemory.core.prompt import inline
 from longmemory.search.text import passages
 from longmemory.search.text.speakers import merges_with_copies, named_speaker
@@ -25,15 +27,9 @@ DASH = re.compile(r"[-*•] ")
 # A shared note's label also has its path.
 LABEL = re.compile(r"\[(?P<day>\d{4}-\d\d-\d\d)(?P<rest>[^\]]*)\] ")
 WORD = re.compile(r"\w+")
-SPEAKER_CHARS = 260
+SHORT_WORD = 3
+DAY = timedelta(days=1)
 WIDEST_OFFSET = timedelta(hours=14)
-
-
-class Reading(NamedTuple):
-    """One way to understand a line. Its own text could also start with a dash or a date."""
-
-    text: str
-    day: date | None = None
 
 
 class Found(NamedTuple):
@@ -46,46 +42,60 @@ class Found(NamedTuple):
 def find_outdated(store: Store | None, line: str, zone: tzinfo | None) -> Found:
     """This can read much of the store, so call it before the transaction."""
     line = inline(line)
-    bare = line[2:] if DASH.match(line) else line
-    readings = [Reading(line), Reading(bare)]
-    if label := LABEL.match(bare):
+    text, day = (line[2:] if DASH.match(line) else line), None
+    if label := LABEL.match(text):
         if "/" in label["rest"]:
             return Found([], SHARED)
         with suppress(ValueError):
-            readings.insert(0, Reading(bare[label.end() :], date.fromisoformat(label["day"])))
-    for reading in dict.fromkeys(readings):
-        if store and reading.text and (notes := notes_shown_as(store, reading, zone)):
-            return Found(notes) if is_one_memory(notes) else Found([], AMBIGUOUS)
-    return Found([], NO_MATCH)
+            day = clock.start_of(clock.parse(label["day"]), zone)
+            text = text[label.end() :]
+    if not (store and text):
+        return Found([], NO_MATCH)
+    notes = store.notes.all()
+    found = on_day(notes, text, day, zone) if day else best_fits(with_words_of(notes, text), text)
+    if not found and text != line:  # A memory's own text may start with a dash or a date.
+        found = best_fits(with_text(notes, line), line)
+    if not found:
+        return Found([], NO_MATCH)
+    return Found(found) if is_one_memory(found) else Found([], AMBIGUOUS)
 
 
-def notes_shown_as(store: Store, reading: Reading, zone: tzinfo | None) -> list[Note]:
-    """Those that `context` shows so or, failing that, those that say it without their speaker."""
-    notes = with_words_of(store.notes.all(), reading.text)
-    if reading.day:
-        if not date.min.year < reading.day.year < date.max.year:
-            return []
-        # Given no zone, the search that showed the day may have had any.
-        start = datetime.combine(reading.day, time.min, zone or UTC)
-        slack = timedelta() if zone else WIDEST_OFFSET
-        end = start + timedelta(days=1)
-        notes = notes.filter(occurred_at__gte=start - slack, occurred_at__lt=end + slack)
-    ranked = [
-        ((bool(reading.day and not start <= note.occurred_at < end), rank), note)
-        for note in notes.iterator()
-        for rank, text in forms_of(note)
-        if text == reading.text
-    ]
-    best = min((rank for rank, _ in ranked), default=None)
-    return list({note: None for rank, note in ranked if rank == best})
+def on_day(notes: QuerySet[Note], text: str, start: datetime, zone: tzinfo | None) -> list[Note]:
+    # Given no zone, the search that showed the day may have had any.
+    for slack in [timedelta()] if zone else [timedelta(), WIDEST_OFFSET]:
+        period = {"occurred_at__gte": start - slack, "occurred_at__lt": start + DAY + slack}
+        if found := best_fits(holding_words(notes.filter(**period), longest_words(text)), text):
+            return found
+    return []
 
 
 def with_words_of(notes: QuerySet[Note], text: str) -> QuerySet[Note]:
-    """Narrowed to the notes that hold the text's longest words, a speaker's name aside."""
-    name_end = max(text.rfind(": ", 0, SPEAKER_CHARS), 0)
-    for word in sorted(set(WORD.findall(text, name_end)), key=len)[-3:]:
-        notes = notes.filter(content__contains=word[:100])
-    return notes
+    """Short words narrow too little, so a text of only those must be stored exactly so."""
+    words = longest_words(text)
+    is_distinctive = words and len(words[-1]) > SHORT_WORD
+    return holding_words(notes, words) if is_distinctive else with_text(notes, text)
+
+
+def longest_words(text: str) -> list[str]:
+    """A message's text lacks its speaker's name, so they are taken from after it."""
+    name_end = max(text.find(": "), 0)
+    return sorted(set(WORD.findall(text, name_end)), key=len)[-3:]
+
+
+def holding_words(notes: QuerySet[Note], words: list[str]) -> QuerySet[Note]:
+    return notes.filter(*(Q(content__contains=word[:100]) for word in words))
+
+
+def with_text(notes: QuerySet[Note], text: str) -> QuerySet[Note]:
+    texts = (text, text.partition(": ")[2])
+    return notes.filter(sha256__in=[sha256(each.encode()).hexdigest() for each in texts])
+
+
+def best_fits(notes: QuerySet[Note], text: str) -> list[Note]:
+    """Those that `context` shows so or, failing that, those that say it without their speaker."""
+    fits = [(rank, n) for n in notes.iterator() for rank, form in forms_of(n) if form == text]
+    best = min((rank for rank, _ in fits), default=None)
+    return list({note: None for rank, note in fits if rank == best})
 
 
 def forms_of(note: Note) -> Iterator[tuple[int, str]]:

@@ -102,7 +102,7 @@ def save_together(
 ) -> list[Saved]:
     """Create the new ones in one batch, and add them to `note_ids`."""
     known = [note_ids[memory.identity] for memory in memories if memory.identity in note_ids]
-    notes = Note.objects.in_bulk(known)
+    notes = Note.objects.in_bulk(known) if known else {}
     new: dict[object, Memory] = {}
     for memory in memories:
         if note_ids.get(memory.identity) not in notes:
