@@ -2,13 +2,13 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from django.db import DatabaseError
 
-from documents import indexing, removal
+from documents import analysing, removal
 from documents.models import Collection, Document, State, collection_lock_key, passage_ids
 from documents.readers.sections import Excerpt
 from longmemory.core import clock
@@ -53,6 +53,9 @@ class Pending(NamedTuple):
     excerpt: Excerpt
 
 
+Batches = Iterator[tuple[list[Pending], list[index.Analysed]]]  # Analysed as each is taken.
+
+
 def store(actor: Actor, place: Place, drafts: Sequence[Draft]) -> list[Stored]:
     """All the drafts take their namesakes' places at once, or none does."""
     documents = [draft.document for draft in drafts]
@@ -61,31 +64,41 @@ def store(actor: Actor, place: Place, drafts: Sequence[Draft]) -> list[Stored]:
         for document, excerpts in drafts
         for position, excerpt in enumerate(excerpts)
     ]
-    if len(pending) <= BATCH:
-        with _turn:
-            analysed = _analysed(pending)
-            with writing(collection_lock_key(actor.tenant_id, *place)):
-                _stage(actor, place, documents)
-                _write(documents, pending, analysed)
-                replaced = _publish(documents)
-    else:
-        _stage(actor, place, documents)
-        try:
-            for batch in sql.chunks(pending, BATCH):
-                with _turn:
-                    _write(documents, batch, _analysed(batch))
-                time.sleep(PAUSE_SECONDS)
-            replaced = _publish(documents)
-        except BaseException:
-            _abandon(documents)
-            raise
+    batches = list(sql.chunks(pending, BATCH))
+    texts = [[(each.name, e.heading, e.text) for each, _, e in batch] for batch in batches]
+    with analysing.analysed(texts) as analyses:
+        write = _write_at_once if len(batches) == 1 else _write_in_turns
+        replaced = write(actor, place, documents, zip(batches, analyses, strict=True))
     if replaced:
         removal.purge(documents[0].collection)
     return [Stored(document, document.name in replaced) for document in documents]
 
 
-def _analysed(batch: list[Pending]) -> list[index.Analysed]:
-    return [indexing.analyse(document.name, each.heading, each.text) for document, _, each in batch]
+def _write_at_once(
+    actor: Actor, place: Place, documents: list[Document], batches: Batches
+) -> set[str]:
+    with _turn:
+        batch = next(batches)
+        with writing(collection_lock_key(actor.tenant_id, *place)):
+            _stage(actor, place, documents)
+            _write(documents, *batch)
+            return _publish(documents)
+
+
+def _write_in_turns(
+    actor: Actor, place: Place, documents: list[Document], batches: Batches
+) -> set[str]:
+    _stage(actor, place, documents)
+    try:
+        while True:
+            with _turn:
+                if not (batch := next(batches, None)):
+                    return _publish(documents)
+                _write(documents, *batch)
+            time.sleep(PAUSE_SECONDS)
+    except BaseException:
+        _abandon(documents)
+        raise
 
 
 def _stage(actor: Actor, place: Place, documents: list[Document]) -> None:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Any
 
 import orjson
 
@@ -23,6 +24,7 @@ from documents.readers.formats import (
 )
 from documents.readers.sections import Excerpt
 
+NICENESS = 10  # Of a child process, so that saves and searches go first.
 _SMALL_BYTES = 128 * 1024  # Text of this size costs too little to be worth a process.
 _children = threading.BoundedSemaphore(2)  # Each may take a gigabyte.
 
@@ -43,27 +45,34 @@ def read(file: File) -> Reading:
     return Reading([Excerpt(*excerpt) for excerpt in excerpts], pages, pages_without_text)
 
 
-def _run_child(format_name: str, data: bytes) -> bytes:
-    allowance = map(str, (limits.READING_MEMORY, limits.READING_SECONDS))
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, format_name, *allowance],
-        input=data,
-        capture_output=True,  # Its warnings quote the file, so they stay out of the log.
+def start_child(module: str, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *map(str, arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        check=False,
+        **options,
     )
+
+
+def _run_child(format_name: str, data: bytes) -> bytes:
+    allowance = limits.READING_MEMORY, limits.READING_SECONDS
+    # Its warnings quote the file, so they stay out of the log.
+    with start_child(__name__, format_name, *allowance, stderr=subprocess.PIPE) as child:
+        answer, warnings = child.communicate(data)
     if child.returncode == -signal.SIGPROF:
         raise UnreadableError(
             f"is too complex: reading it takes over {limits.READING_SECONDS} seconds"
         )
-    if child.returncode < 0 or b"MemoryError" in child.stderr:  # C code dies when memory is refused
+    if child.returncode < 0 or b"MemoryError" in warnings:  # C code dies when memory is refused
         raise out_of_memory()
-    child.check_returncode()
-    return child.stdout
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, child.args)
+    return answer
 
 
 def _bound_this_process(memory: int, seconds: float) -> None:
-    os.nice(10)  # Saves and searches go first.
+    os.nice(NICENESS)
     # Processor time, so that a busy server refuses no file that an idle one would read.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold the text.

@@ -3,9 +3,10 @@
 import pytest
 from django.db.models import F
 
-from documents import removal, staging
+from documents import analysing, removal, staging
 from documents.models import Document, Passage, State
 from longmemory.core.errors import Unavailable
+from longmemory.index.models import Entry
 from longmemory.maintenance import deletion, registry
 from longmemory.tenants.actors import operator
 from memories.api.erase import erase_owner
@@ -76,3 +77,12 @@ def test_housekeeping_finishes_a_deletion(api):
     )
     deletion.finish(registry.pending_deletions)
     assert nothing_is_stored()
+
+
+def test_a_child_process_analyses_as_the_worker_does(api, monkeypatch):
+    monkeypatch.setattr(staging, "BATCH", 25)
+    api.post("/v1/documents", LARGE).ok()
+    monkeypatch.setattr(analysing, "MANY_PASSAGES", 0)
+    api.post("/v1/documents", LARGE | {"user_id": "bob"}).ok()
+    held = list(Entry.objects.order_by("id").values_list("traits", "terms", "vector"))
+    assert (len(held), held[:60]) == (120, held[60:])

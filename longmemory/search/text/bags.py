@@ -1,4 +1,4 @@
-"""A long text's words without their order, at a fifth of the cost of reading them one by one.
+"""A long text's words without their order, at far less cost than reading them one by one.
 
 No word reaches across white space, so each run of other characters is analysed once and kept.
 """
@@ -13,7 +13,7 @@ from longmemory.search.text import vectors
 from longmemory.search.text.analysis import TERM
 from longmemory.search.text.words import FORM_BITS, words
 
-_CACHED_RUNS = 50_000  # About 15 MB.
+_CACHED_RUNS = 100_000  # About 25 MB.
 _CACHED_CHARS = 40
 _pack = struct.Struct("<qQ").pack
 
@@ -32,8 +32,9 @@ class _Runs(dict[str, tuple[bytes, int, bytes]]):
         forms = [_pack(word.term | word.pieces % FORM_BITS, word.pieces) for word in found]
         forms += [_pack(part, 0) for word in found for part in word.parts]
         analysed = b"".join(forms), len(found), struct.pack(f"<{len(pieces)}H", *pieces)
-        if len(self) >= _CACHED_RUNS:
-            self.clear()
+        if len(self) >= _CACHED_RUNS:  # Common words are met early, so the older half stays.
+            for newer in list(self)[_CACHED_RUNS // 2 :]:
+                self.pop(newer, None)
         if len(run) <= _CACHED_CHARS:
             self[run] = analysed
         return analysed
