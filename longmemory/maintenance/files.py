@@ -1,8 +1,8 @@
 """Upkeep of SQLite's files, through the scrubber's process. PostgreSQL looks after its own."""
 
-import subprocess
 import threading
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from django.db import connection
 from django.db.models import Max
@@ -19,14 +19,14 @@ class ScrubberProcess:
     """Started when first needed, and kept, because it remembers which pages are clean."""
 
     def __init__(self) -> None:
-        self.child: subprocess.Popen[str] | None = None
+        self.child: Popen[str] | None = None
         self.lock = threading.Lock()
 
     def run(self, task: str) -> None:
         with self.lock:
             if not self.child or self.child.poll() is not None:
-                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                self.child = start_module(scrubber.__name__, str(database_file()), **pipes)
+                database = str(database_file())
+                self.child = start_module(scrubber.__name__, database, stdin=PIPE, stdout=PIPE)
             assert self.child.stdin and self.child.stdout
             print(task, file=self.child.stdin, flush=True)
             answer = self.child.stdout.readline() or "The scrubber's process ended."

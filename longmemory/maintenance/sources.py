@@ -20,7 +20,7 @@ class IndexedSource(NamedTuple):
 
     def select(self, refs: list[int]) -> QuerySet[Any]:
         # By id alone: given the source's filter too, SQLite would walk all of it for each batch.
-        return self.rows.model._base_manager.filter(pk__in=refs).order_by("pk")
+        return QuerySet[Any](self.rows.model).filter(pk__in=refs).order_by("pk")
 
     def items(self, refs: list[int]) -> list[Item]:
         return list(self.to_items(self.select(refs)))

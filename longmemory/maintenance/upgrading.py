@@ -5,12 +5,14 @@ at the next start with the texts that are still missing.
 """
 
 from django.db import DEFAULT_DB_ALIAS
+from django.db.models import BinaryField, QuerySet
+from django.db.models.functions import Substr
 
 from longmemory.core.db import sql
 from longmemory.core.db.locks import refuse_if_served
 from longmemory.core.db.schema import is_migrated
 from longmemory.core.db.transactions import writing
-from longmemory.index.models import Scope
+from longmemory.index.models import Scope, analysis_stamp
 from longmemory.maintenance.models import IndexBuild
 from longmemory.maintenance.progress import progress_bar
 from longmemory.maintenance.registry import indexed_sources
@@ -23,29 +25,41 @@ BATCH = 200
 
 def is_up_to_date(database: str = DEFAULT_DB_ALIAS) -> bool:
     """Whether this version can use the data as it is."""
-    builds = IndexBuild.objects.using(database)
-    return is_migrated(database) and not builds.exclude(built_by=built_by(), complete=True)
+    return is_migrated(database) and is_index_current(database)
+
+
+def is_index_current(database: str = DEFAULT_DB_ALIAS) -> bool:
+    outdated = IndexBuild.objects.exclude(built_by=built_by(), complete=True)
+    return not any(rows.using(database).exists() for rows in (outdated, foreign_scopes()))
+
+
+def foreign_scopes() -> QuerySet[Scope]:
+    """A node that goes on running another version after a rebuild can still make new scopes."""
+    stamp = Substr("key", 1, len(analysis_stamp()), output_field=BinaryField())
+    return Scope.objects.alias(stamp=stamp).exclude(stamp=analysis_stamp())
 
 
 def upgrade_index() -> None:
-    if not (build := IndexBuild.objects.first()):  # A new database.
-        IndexBuild.objects.create(built_by=built_by(), complete=True)
-    elif build.built_by != built_by() or not build.complete:
-        refuse_if_served()
-        if build.built_by != built_by():
-            clear_index()
-        add_missing_texts()
-        IndexBuild.objects.update(complete=True)
+    new_database = {"built_by": built_by(), "complete": True}
+    build, _ = IndexBuild.objects.get_or_create(defaults=new_database)
+    if is_index_current():
+        return
+    refuse_if_served()
+    if build.built_by != built_by():
+        IndexBuild.objects.update(built_by="")  # So that no version uses it half cleared.
+        clear(Scope.objects.all())
+        recreate_postings()
+    IndexBuild.objects.update(built_by=built_by(), complete=False)
+    clear(foreign_scopes())
+    add_missing_texts()
+    IndexBuild.objects.update(complete=True)
 
 
-def clear_index() -> None:
-    IndexBuild.objects.update(built_by="", complete=False)  # No version can use it half cleared.
-    for scope_ids in sql.chunks(list(Scope.objects.values_list("pk", flat=True)), BATCH):
+def clear(scopes: QuerySet[Scope]) -> None:
+    for scope_ids in sql.chunks(list(scopes.values_list("pk", flat=True)), BATCH):
         with writing():
             for scope_id in scope_ids:
                 index.clear_scope(scope_id)
-    recreate_postings()
-    IndexBuild.objects.update(built_by=built_by())
 
 
 def add_missing_texts() -> None:

@@ -49,12 +49,14 @@ def test_a_rebuild_that_is_cut_short_goes_on_where_it_stopped(api, before, monke
     assert (list(find_faults()), answers(api)) == ([], before)
 
 
-def test_a_server_with_another_analysis_neither_searches_nor_saves(api):
+def test_another_versions_scope_is_not_used_until_the_next_start_rebuilds_it(api):
     api.save("Likes green tea")
-    Scope.objects.update(key=bytes(16))  # As a rebuild by another version leaves it.
+    Scope.objects.update(key=bytes(16))  # As a node of another version makes it.
     for path, body in {"/v1/search": {"query": "tea"}, "/v1/memories": {"memories": ["a"]}}.items():
         assert "another version" in api.post(path, {"user_id": "ann", **body}).error(503)
     assert len(api.every("/v1/memories", user_id="ann")) == 1
+    upgrading.upgrade_index()
+    assert api.found("tea") == ["Likes green tea"]
 
 
 @pytest.mark.postgres
