@@ -4,6 +4,7 @@ A slow client then holds up no other, and `core.lanes` bounds the work. Only `ge
 a documented hook, so pyproject.toml pins gunicorn exactly.
 """
 
+import logging
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,8 @@ from gunicorn.workers.gthread import TConn, ThreadWorker
 from longmemory.core.errors import Invalid
 from longmemory.core.http.responses import error_response
 from longmemory.server.balance import Balance
+
+logger = logging.getLogger("longmemory.server")
 
 NEXT_REQUEST_MS = 250  # How long a thread waits on its connection before the poller takes over.
 TICK_SECONDS = 0.2  # An orphan must let go of the port before a new server asks for it.
@@ -54,7 +57,7 @@ class Worker(ThreadWorker):
         """gunicorn would wait for the end of a line, which a TLS handshake may not hold."""
         with suppress(OSError):
             if not conn.parser.req_count and conn.sock.recv(1, socket.MSG_PEEK) == TLS_HANDSHAKE:
-                self.log.warning("A client tried https://, but this port speaks plain HTTP.")
+                logger.warning("A client tried https://, but this port speaks plain HTTP.")
                 send_refusal(conn.sock, "This port speaks plain HTTP. Use http://.")
                 return True
         return False

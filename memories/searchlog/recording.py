@@ -139,7 +139,7 @@ def write_search_log() -> None:
 def as_row(columns: Json) -> LoggedSearch:
     search = LoggedSearch(**columns, user_key=user_key(columns["user_id"]))
     # A message that is saved and later forgotten was first a query.
-    said = texts_in([search.request.get("query"), search.request.get("messages")])
+    said = texts_in([columns["request"].get(name) for name in ("query", "messages")])
     search.keys = " ".join([search.keys, *map(text_key, said)])
     return search
 

@@ -7,7 +7,7 @@ from tests.tenants.world import fill_tenant
 
 
 def state(field):
-    """A serializer's attributes and those of its fields, apart from what DRF builds on first use."""
+    """Its attributes and those of its fields, apart from what DRF builds on first use."""
     inner = [*getattr(field, "fields", {}).values(), *filter(None, [getattr(field, "child", None)])]
     built_once = {"fields", "root", "_validators"}
     own = {name: value for name, value in vars(field).items() if name not in built_once}

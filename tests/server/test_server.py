@@ -79,6 +79,14 @@ def test_a_request_may_arrive_a_byte_at_a_time(server):
         assert answer(client)[0] == 200
 
 
+@pytest.mark.parametrize(("padding", "status"), [(400_000, 200), (1_100_000, 413)])
+def test_a_large_chunked_body_is_read_whole_or_refused(server, padding, status):
+    body = b'{"query": "bees"' + b" " * padding + b"}"
+    sent = head("POST /v1/search", "Transfer-Encoding: chunked", "Connection: close")
+    with connect(server, sent + b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)) as client:
+        assert answer(client)[0] == status
+
+
 def test_requests_sent_back_to_back_are_all_answered(server):
     with connect(server, head("GET /healthz") * 2 + save_request("Third in line")) as client:
         assert client.makefile("rb").read().count(b"HTTP/1.1 200") == 3

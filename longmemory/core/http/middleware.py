@@ -30,7 +30,7 @@ def observe_request(get_response: Handler) -> Handler:
         response["X-Request-ID"] = ids.callers or ids.ours
         # The route's pattern, since a path or a query holds users' names.
         route = f"/{request.resolver_match.route}" if request.resolver_match else "-"
-        method = request.method if request.method in HTTPMethod.__members__ else "-"
+        method = str(request.method) if request.method in HTTPMethod.__members__ else "-"
         outcome = logs.Outcome(method, route, response.status_code, perf_counter() - start)
         metrics.count_request(*outcome)
         logs.outcome.set(outcome)

@@ -24,7 +24,7 @@ class Strict(serializers.Serializer):
 def shared(
     kind: type[serializers.Serializer], absent: frozenset[str] = frozenset()
 ) -> serializers.Serializer:
-    """One instance of a serializer for every request: copying its fields adds a quarter to a search.
+    """One instance for every request: copying a serializer's fields adds a quarter to a search.
 
     `run_validation` and `to_representation` keep no state, so this suits any serializer that
     needs no context. It leaves out those of the `absent` fields that DRF would only skip.

@@ -10,6 +10,8 @@ from longmemory.tenants.modes import enter_mode
 
 
 class Command(runserver.Command):
+    addr: str
+
     def run(self, **options: Any) -> None:
         """Refuse here: after a failure in its own thread, the reloader would keep waiting."""
         check_binding(self.addr, settings.CONFIG.admin_key)
