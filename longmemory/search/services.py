@@ -159,7 +159,7 @@ def _postings(scope: ScopeState, rows: Rows) -> list[Posting]:
     blobs = [terms for *_, terms, _ in rows]
     held = np.frombuffer(b"".join(blobs), TERM)["form"] & ~FORM_BITS
     distinct, places = np.unique(held, return_inverse=True)
-    tokens = np.array(scope.tokens(distinct.tolist()), object)[places].tolist()
+    tokens = np.array(scope.tokens(distinct), object)[places].tolist()
     spans = pairwise(accumulate((len(blob) // TERM.itemsize for blob in blobs), initial=0))
     return [(row[0], " ".join(tokens[a:b])) for row, (a, b) in zip(rows, spans, strict=True)]
 

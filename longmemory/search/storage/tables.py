@@ -5,6 +5,9 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
+from cryptography.hazmat.primitives.ciphers import Cipher
+from cryptography.hazmat.primitives.ciphers.algorithms import AES
+from cryptography.hazmat.primitives.ciphers.modes import ECB
 
 from longmemory.core.db import sql
 from longmemory.core.errors import Unavailable
@@ -12,6 +15,7 @@ from longmemory.index.models import analysis_stamp
 from longmemory.search.arrays import Ints
 
 SERIAL_BITS = 32
+TOKEN_BYTES = 6
 ALWAYS = (-np.inf, np.inf)
 CHUNK = 2000  # rows held in memory, or named in a statement, at a time
 REMOVALS_CHARS = 800
@@ -46,14 +50,15 @@ class ScopeState(NamedTuple):
         """Keeps the scope's tokens together, and apart from those under an earlier key."""
         return f"{self.id:x}x{blake2b(key=self.key, digest_size=2).hexdigest()}"
 
-    def tokens(self, terms: Iterable[int]) -> list[str]:
-        """Deleted postings linger in FTS5, so they hold only hashes under the scope's key."""
-        keyed, prefix, tokens = blake2b(key=self.key, digest_size=6), self.prefix, []
-        for term in terms:
-            digest = keyed.copy()
-            digest.update(term.to_bytes(8, signed=True))
-            tokens.append(prefix + digest.hexdigest())
-        return tokens
+    def tokens(self, terms: Sequence[int] | Ints) -> list[str]:
+        """Deleted postings linger in FTS5, so they hold only hashes under the scope's key.
+
+        One AES block, cut short, is a keyed hash, and one call works out all of them.
+        """
+        blocks = np.asarray(terms, "<i8").repeat(2).tobytes()
+        encrypted = Cipher(AES(self.key[-16:]), ECB()).encryptor().update(blocks)
+        hashes = np.frombuffer(encrypted, np.uint8).reshape(-1, 16)[:, :TOKEN_BYTES].tobytes()
+        return list(map(self.prefix.__add__, hashes.hex(" ", TOKEN_BYTES).split()))
 
 
 def states(scope_ids: Sequence[int]) -> list[ScopeState]:
