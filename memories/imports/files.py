@@ -20,17 +20,22 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 
 
 def json_files(file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    """Each file to read, with its name if it is inside a ZIP. Use it within `naming_faults`."""
+    """Each file to read, with its name if it is inside a ZIP."""
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     if not is_zip:
         yield "", file
         return
     with naming_faults(""), zipfile.ZipFile(file) as archive:
-        for member in members_to_read(archive):
+        members = members_to_read(archive)
+        for member in members:
             if member.flag_bits & 1:
                 raise Invalid("The ZIP has a password. Unpack it, and import its JSON files.")
             with archive.open(member) as opened:
+                with naming_faults(member.filename):
+                    is_misplaced = len(members) > 1 and is_ours(opened)
+                if is_misplaced:
+                    raise Invalid("LongMemory's export must be the only JSON file in its ZIP.")
                 yield member.filename, opened
 
 

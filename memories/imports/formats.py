@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
-from memories.chat.messages import Message
+from memories.chat.messages import ROLES, Message
 from memories.chat.turns import hash_of
 
 Json = dict[str, Any]
@@ -18,6 +18,8 @@ Skipped = Counter[str]  # How many, by what they were.
 
 OTHER_BRANCH = "messages that were edited or regenerated"
 NOT_TEXT = "system prompts, tool use, reasoning and attachments"
+UNKNOWN_ROLE = "messages of an unknown role"
+LAST_SECOND = 10**11  # In the year 5138. A larger number counts milliseconds.
 CLAUDE_MEMORIES = {"conversations_memory", "project_memories", "memory_files"}
 
 
@@ -163,7 +165,8 @@ def conversation(
         time = message.occurred_at or time
         if message.is_spoken:
             kept.append(message._replace(occurred_at=time))
-    skipped[NOT_TEXT] += len(messages) - len(kept)
+        else:
+            skipped[NOT_TEXT if message.role in ROLES else UNKNOWN_ROLE] += 1
     return Conversation(name, kept)
 
 
@@ -186,10 +189,11 @@ def time_in(record: Json, name: str) -> datetime | None:
     if not (value := field(record, name, str, int, float)):
         return None
     try:
-        is_text = isinstance(value, str)
-        time = datetime.fromisoformat(value) if is_text else datetime.fromtimestamp(value, UTC)
-        return clock.start_of(
-            clock.parse(clock.stamp(time.replace(tzinfo=time.tzinfo or UTC))), UTC
-        )
+        if isinstance(value, str):
+            time = datetime.fromisoformat(value)
+        else:
+            time = datetime.fromtimestamp(value / 1000 if value > LAST_SECOND else value, UTC)
+        stamp = clock.stamp(time.replace(tzinfo=time.tzinfo or UTC))
+        return clock.start_of(clock.parse(stamp), UTC)  # To the API's precision and range.
     except (ValueError, OverflowError, OSError):
         raise Invalid(f"`{name}` is not a time: {str(value)[:50]}.") from None

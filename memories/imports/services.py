@@ -54,9 +54,9 @@ def import_file(
     summary = Summary()
     with tempfile.TemporaryFile() as spool:
         staged = Staged(spool, actor, owner_name, summary.skipped)
-        for position, (name, member) in enumerate(json_files(file)):
+        for name, member in json_files(file):
             with naming_faults(name):
-                if position == 0 and is_ours(member):
+                if is_ours(member):
                     return Summary(Counter(import_owner(actor=actor, name=owner_name, body=member)))
                 for number, record in enumerate(records_in(member), 1):
                     with naming_faults(f"Item {number:,}"):

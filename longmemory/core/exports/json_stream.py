@@ -40,9 +40,7 @@ class JsonStream:
             for event, data in ijson.basic_parse(self.source, buf_size=CHUNK):
                 yield event, float(data) if type(data) is Decimal else data
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
-            cause = str(error).splitlines()[0].removeprefix("parse error: ")
-            cause = "It is cut short" if "premature EOF" in cause else cause.rstrip(".")
-            raise Invalid(f"This is not valid JSON. {cause[:1].upper()}{cause[1:]}.") from None
+            raise Invalid(f"This is not valid JSON: {cause_of(error)}.") from None
         yield "end", None
 
     @property
@@ -82,6 +80,15 @@ class JsonStream:
                 raise Invalid(f"The JSON is nested more than {MAX_DEPTH} levels deep.")
         self.advance()
         return builder.value
+
+
+def cause_of(error: Exception) -> str:
+    """The parser's message has the cause, and then the text around the fault."""
+    cause, _, rest = str(error).partition("\n")
+    if "premature EOF" in cause:
+        return "it is cut short"
+    near = " ".join(rest.partition("(right here)")[0].split())
+    return cause.rpartition("error: ")[2].rstrip(".") + (f", near {near!r}" if near else "")
 
 
 class Utf8Source:
