@@ -1,11 +1,13 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from rest_framework.serializers import Serializer
 
 from longmemory.console.access import tenants_of
 from longmemory.console.diffs import with_unix_endings
+from longmemory.core.errors import Invalid
 from longmemory.tenants.models import Tenant
 
 
@@ -84,6 +86,19 @@ def as_request(data: dict[str, Any], *without: str) -> dict[str, Any]:
         for name, value in data.items()
         if name not in ("tenant", *without) and value not in (None, "", [])
     }
+
+
+def checked(kind: type[Serializer], data: dict[str, Any]) -> Any:
+    """Validate as the API does. A fault names its innermost field, which is the form's."""
+    serializer = kind(data=data)
+    if serializer.is_valid():
+        return serializer.validated_data
+    field, fault = "", cast(Any, serializer.errors)
+    while not isinstance(fault, str):
+        entries = fault.items() if isinstance(fault, dict) else enumerate(fault)
+        key, fault = next(entry for entry in entries if entry[1])
+        field = key if isinstance(key, str) and key != "non_field_errors" else field
+    raise Invalid(fault, field=field)
 
 
 def choices(*values: str) -> list[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """What the pages that aren't a ModelAdmin's share: their routes, paging and forms."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
@@ -87,9 +86,7 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
         with explaining():
             yield
     except DomainError as error:
-        named = re.fullmatch(r"(?s)(?:\S+\.)?(\w+)(?:\[\d+\])?: (.+)", error.message)
-        field, reason = named.groups() if named else (error.field, error.message)
-        form.add_error(*((field, reason) if field in form.fields else (None, error.message)))
+        form.add_error(error.field if error.field in form.fields else None, error.message)
 
 
 def form_page(

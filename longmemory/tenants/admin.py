@@ -6,11 +6,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from longmemory.console.access import is_superuser, require_keyed_mode, tenants_of
-from longmemory.console.forms import EditForm, as_request
+from longmemory.console.forms import EditForm, as_request, checked
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.views import counted, render
 from longmemory.core.errors import Invalid
-from longmemory.core.http.serializers import validated
 from longmemory.maintenance.erasure import erase_tenant
 from longmemory.tenants import keys, services
 from longmemory.tenants.admin_serializers import KeyRequest, TenantChange, TenantRequest
@@ -56,11 +55,11 @@ class TenantAdmin(ServiceAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
-            terms = validated(TenantChange, form.changes())
+            terms = checked(TenantChange, form.changes())
             ask_before_shortening(form, obj.retention_days, terms.get("retention_days"))
             services.change_tenant(tenant=obj, **terms)
         else:
-            terms = validated(TenantRequest, form.cleaned_data)
+            terms = checked(TenantRequest, form.cleaned_data)
             form.instance, secret = services.create_tenant_with_key(**terms)
             form.instance.secret = secret
 
@@ -106,7 +105,7 @@ class KeyAdmin(ServiceAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        given = validated(KeyRequest, as_request(form.cleaned_data))
+        given = checked(KeyRequest, as_request(form.cleaned_data))
         _, form.instance.secret = keys.create_key(tenant=form.instance.tenant, **given)
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:

@@ -1,5 +1,8 @@
-from memories.admin import (
+"""Importing a module registers its pages."""
+
+from memories.admin import (  # noqa: F401
     browser,
+    conversations,
     dashboard,
     editor,
     history,
@@ -8,14 +11,3 @@ from memories.admin import (
     timeline,
     users,
 )
-
-__all__ = [
-    "browser",
-    "dashboard",
-    "editor",
-    "history",
-    "playground",
-    "redaction",
-    "timeline",
-    "users",
-]

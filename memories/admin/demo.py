@@ -7,9 +7,9 @@ from typing import Any
 
 from documents.readers.formats import File
 from documents.services import upload_documents
+from longmemory.console.forms import checked
 from longmemory.core import clock
 from longmemory.core.errors import Conflict
-from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from memories.api.save import save
@@ -26,7 +26,9 @@ def load_demo(*, actor: Actor) -> Owner:
     if owners.filter(name__in=[user["user_id"] for user in demo["users"]]).exists():
         raise Conflict("The demo is already loaded.")
     for user in demo["users"]:
-        save(actor=actor, **validated(SaveRequest, dated(user)))
+        save(actor=actor, **checked(SaveRequest, dated(user)))
+    for chat in demo["chats"]:
+        save(actor=actor, **checked(SaveRequest, dated(chat)))
     load_store(actor, **demo["store"])
     documents = [File.from_text(name, text) for name, text in demo["documents"].items()]
     upload_documents(actor=actor, files=documents, knowledge_base=demo["knowledge_base"])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -9,17 +10,22 @@ from django.shortcuts import get_object_or_404
 from longmemory.console.access import acting, visible
 from longmemory.console.owners import USER, get_owner, render_tab
 from longmemory.console.templatetags.console import stamp
-from longmemory.console.views import confirm, paged, render, route, url
-from longmemory.core.errors import NotFound
+from longmemory.console.views import form_page, paged, posted, render, route, url
+from longmemory.core.errors import Conflict, NotFound
 from memories.admin import activity
 from memories.admin.browser import NOTE
 from memories.admin.filters import ChangeFilter
 from memories.models import Version
+from memories.notes.errors import PreconditionFailed
 from memories.notes.history import restore_version
 from stores.admin.stores import crumbs, get_store, render_in
 
 VERSION = "stores/versions/<slug:version_id>/"
 NEWEST_FIRST = ("-created_at", "-id")
+
+
+class RestoreForm(forms.Form):
+    seen = forms.CharField(widget=forms.HiddenInput)  # The note's newest version.
 
 
 def listed(request: HttpRequest, versions: QuerySet[Version]) -> dict[str, Any]:
@@ -94,11 +100,23 @@ def summary(version: Version) -> list[str]:
 def restore(request: HttpRequest, version_id: str) -> HttpResponse:
     version = get_version(request, version_id)
     actor = acting(request, version.store.tenant_id)
-    return confirm(
+    form = RestoreForm(posted(request), initial={"seen": versions_of(version)[0].public_id})
+
+    def perform(data: dict[str, str]) -> None:
+        try:
+            restore_version(actor=actor, version=version, expected_version_id=data["seen"])
+        except PreconditionFailed:
+            raise Conflict(
+                "Someone changed this note after you opened this page, so nothing was restored. "
+                "Press Cancel to see their change."
+            ) from None
+
+    return form_page(
         request,
-        lambda: restore_version(actor=actor, version=version),
+        form,
+        perform,
         title="Restore this version?",
-        about="Its text is written as a new version. The current text stays in history.",
+        about="Its text and path are written as a new version. The current ones stay in history.",
         affected=summary(version),
         button="Restore",
         harmless=True,

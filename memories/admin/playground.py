@@ -7,10 +7,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_GET
 
 from longmemory.console.access import acting, visible
-from longmemory.console.forms import InTenant, TimeInput, as_request, choices
+from longmemory.console.forms import InTenant, TimeInput, as_request, checked, choices
 from longmemory.console.lookups import containing, trimmed
 from longmemory.console.views import errors_on, render, route
-from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
 from memories.api.search import search
 from memories.api.serializers.search import SearchRequest
@@ -98,7 +97,7 @@ def run(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
     tenant = data["tenant"]
     data["user_id"] = trimmed(data["user_id"], tenant.owners.all())
     body = as_request(data)
-    result = search(actor=acting(request, tenant.pk), request=validated(SearchRequest, body))
+    result = search(actor=acting(request, tenant.pk), request=checked(SearchRequest, body))
     cited = {memory["memory_store_id"] for memory in result["memories"]}
     stores = dict(Store.objects.filter(public_id__in=cited).values_list("public_id", "pk"))
     for memory in result["memories"]:

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from longmemory.console.access import acting, visible
-from longmemory.console.forms import DateInput, Prose, TimeInput, as_request
+from longmemory.console.forms import DateInput, Prose, TimeInput, as_request, checked
 from longmemory.console.lookups import containing
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
 from longmemory.console.views import (
@@ -24,7 +24,6 @@ from longmemory.console.views import (
 )
 from longmemory.core import clock
 from longmemory.core.errors import Invalid
-from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
 from memories.admin.browser import NOTE
 from memories.api.save import save
@@ -88,7 +87,7 @@ def matching(
         "memories": BEST,
         "accuracy": "standard",
     }
-    result = search(actor=acting(request, owner.tenant_id), request=validated(SearchRequest, body))
+    result = search(actor=acting(request, owner.tenant_id), request=checked(SearchRequest, body))
     found = [memory["id"] for memory in result["memories"] if memory["relevance"]["matched"]]
     ranks = [When(public_id=note_id, then=BEST - place) for place, note_id in enumerate(found)]
     exact = Case(When(containing("content", text), then=BEST + 1), default=0)
@@ -99,7 +98,7 @@ def matching(
 def remember(request: HttpRequest, tenant_id: int, name: str, memory: dict[str, Any]) -> None:
     if not memory["text"].strip():
         raise Invalid("Write something to remember.", field="text")
-    given = validated(SaveRequest, {"user_id": name, "memories": [memory]})
+    given = checked(SaveRequest, {"user_id": name, "memories": [memory]})
     save(actor=acting(request, tenant_id), **given)
 
 

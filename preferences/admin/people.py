@@ -4,51 +4,76 @@ from collections import defaultdict
 from typing import Any
 
 from django import forms
-from django.db.models import Count, F, Window
+from django.contrib import messages
+from django.db.models import Count, F, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
-from longmemory.console.forms import DateInput, as_request, choices
+from longmemory.console.forms import DateInput, as_request, checked, choices
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
 from longmemory.console.views import confirm, counted, form_page, paged, posted, route, url
 from longmemory.core import clock
-from longmemory.core.db.transactions import writing
-from longmemory.core.errors import Conflict
-from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Owner
-from longmemory.tenants.owners import owner_lock_key
 from preferences import terms
 from preferences.assertions import contexts
 from preferences.assertions.history import PreferenceStatus
-from preferences.models import Assertion, Observation
-from preferences.people.names import SELF
+from preferences.models import Assertion, Observation, Person
+from preferences.people.names import SELF, label
 from preferences.serializers import Op
 from preferences.services import apply_ops
 from preferences.words import digest
+from stores.admin.authors import author_names
 
 EVENTS_SHOWN = 5
 
 
-class PreferenceForm(forms.Form):
-    person = forms.CharField(
-        label="Who", initial=SELF, help_text="self, a name or a relation. A new one is added."
-    )
+class CorrectionForm(forms.Form):
     polarity = forms.ChoiceField(
         label="Kind",
         choices=choices(*terms.POLARITIES),
         initial=terms.LIKE,
-        help_text="A rule, such as an allergy, is never left out of a prompt.",
+        help_text="No budget drops a rule, such as an allergy. A filter by domain or person can.",
     )
     key = forms.CharField(label="Topic", help_text="Such as diet or seat.")
     value = forms.CharField()
     domain = forms.CharField(initial=terms.GENERAL)
-    valid_until = forms.DateField(label="Until", required=False, widget=DateInput)
+    valid_until = forms.DateField(label="Until (UTC)", required=False, widget=DateInput)
 
 
-class CorrectionForm(PreferenceForm):
-    person = None  # type: ignore[assignment]
+class PreferenceForm(CorrectionForm):
+    person = forms.ChoiceField(label="Who", required=False)
+    newcomer = forms.CharField(
+        label="Or someone new", required=False, help_text="Such as Ana, or my daughter Ana."
+    )
+    field_order = ["person", "newcomer"]
+
+    def __init__(self, owner: Owner, data: Any) -> None:
+        super().__init__(data)
+        others = people_choices(owner.people.exclude(relation=SELF))
+        self.fields["person"].choices = [(SELF, "The user"), *others]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if (newcomer := data.pop("newcomer", "")) and data.get("person", SELF) not in (SELF, ""):
+            self.add_error("newcomer", "Choose a known person or name a new one, not both.")
+        return data | {"person": newcomer or data.get("person") or SELF}
+
+
+class MergeForm(forms.Form):
+    into = forms.ChoiceField(label="Is the same person as")
+
+    def __init__(self, others: QuerySet[Person], data: Any) -> None:
+        super().__init__(data)
+        choices = [("", "Choose a person"), *people_choices(others)]
+        self.fields["into"].choices = choices  # type: ignore[attr-defined]
+
+
+def people_choices(people: QuerySet[Person]) -> list[tuple[str, str]]:
+    return [
+        (p.public_id, "The user" if p.relation == SELF else label(p)) for p in people.order_by("id")
+    ]
 
 
 @route(f"{USER}people/", "people")
@@ -60,13 +85,21 @@ def people(request: HttpRequest, pk: int) -> HttpResponse:
     past = paged(
         request, statuses.stored.exclude(pk__in=current).select_related("person").order_by("-id")
     )
-    describe([*claims, *past.rows], statuses)
+    describe(owner, [*claims, *past.rows], statuses)
     add_evidence(owner, [claim for claim in claims if claim.is_habit])
     return render_tab(request, owner, "people", cards=by_person(owner, claims), page=past)
 
 
-def describe(claims: list[Any], statuses: PreferenceStatus) -> None:
+def describe(owner: Owner, claims: list[Any], statuses: PreferenceStatus) -> None:
+    ids = {each for c in claims for each in (c.created_by, c.repeated_by, c.ended_by)}
+    names = author_names(ids, [owner.tenant_id])
     for claim in claims:
+        steps = [
+            ("Added", claim.created_by, claim.created_at),
+            ("Repeated", claim.repeated_by, claim.repeated_by and claim.last_seen),
+            (claim.ending.capitalize(), claim.ended_by, claim.ended_at),
+        ]
+        claim.history = [(step, by and names[by], at) for step, by, at in steps if at]
         claim.status = statuses.status(claim)
         claim.applies = contexts.in_words(claim.context) if claim.context else ""
 
@@ -102,11 +135,10 @@ def add_evidence(owner: Owner, habits: list[Any]) -> None:
 
 
 def apply(request: HttpRequest, owner: Owner, *ops: dict[str, Any]) -> None:
-    actor, valid = acting(request, owner.tenant_id), [validated(Op, op) for op in ops]
-    with writing(owner_lock_key(owner.tenant_id, owner.name)):
-        results = apply_ops(actor=actor, owner_name=owner.name, ops=valid)
-        if any(result["action"] == "not_found" for result in results):
-            raise Conflict("It has ended or been removed since you opened this page.")
+    actor, valid = acting(request, owner.tenant_id), [checked(Op, op) for op in ops]
+    for result in apply_ops(actor=actor, owner_name=owner.name, ops=valid, must_exist=True):
+        if warning := result.get("warning"):
+            messages.warning(request, warning)
 
 
 def get_claim(owner: Owner, claim_id: str) -> Assertion:
@@ -122,7 +154,7 @@ def add(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
     return form_page(
         request,
-        PreferenceForm(data=posted(request)),
+        PreferenceForm(owner, posted(request)),
         lambda data: apply(request, owner, {"op": "assert", **as_request(data)}),
         title="Add a preference",
         done="The preference is saved.",
@@ -183,5 +215,21 @@ def forget(request: HttpRequest, pk: int, person_id: str) -> HttpResponse:
         affected=[f"{person.name}: {counted(person.assertions.count(), 'preference')}"],
         button="Forget",
         done="The person is forgotten.",
+        **leading_back(owner),
+    )
+
+
+@route(f"{USER}people/<slug:person_id>/merge/", "merge_person")
+def merge(request: HttpRequest, pk: int, person_id: str) -> HttpResponse:
+    owner = get_owner(request, pk)
+    person = get_object_or_404(owner.people, public_id=person_id)
+    return form_page(
+        request,
+        MergeForm(owner.people.exclude(pk=person.pk), posted(request)),
+        lambda data: apply(request, owner, {"op": "person_merge", "person": person_id, **data}),
+        title=f"Merge {label(person)}",
+        about="The two become one, with all their names, preferences and events, for good.",
+        button="Merge",
+        done="The two are merged.",
         **leading_back(owner),
     )

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
-from longmemory.console.forms import EditForm, Prose, choices
+from longmemory.console.forms import EditForm, Prose, checked, choices
 from longmemory.console.lookups import trimmed
 from longmemory.console.owners import USER, get_owner, render_tab
 from longmemory.console.templatetags.console import stamp
@@ -22,7 +22,6 @@ from longmemory.console.views import (
     url,
     way_back,
 )
-from longmemory.core.http.serializers import validated
 from longmemory.tenants.models import Access, Owner
 from longmemory.tenants.serializers import OwnerRequest
 from stores import tasks
@@ -91,7 +90,7 @@ def grants(stores: list[Store], owners: list[Owner]) -> list[dict[str, Any]]:
 
 
 def grant(request: HttpRequest, store: Store, name: str, **terms: str) -> HttpResponse | None:
-    validated(StoreResource, {"type": "memory_store", "memory_store_id": store.public_id, **terms})
+    checked(StoreResource, {"type": "memory_store", "memory_store_id": store.public_id, **terms})
     actor = acting(request, store.tenant_id)
     tasks.attach_store(actor=actor, owner_name=name, store=store, **terms)
     if terms["access"] == Access.READ_ONLY:
@@ -120,7 +119,7 @@ def attach(request: HttpRequest, pk: int) -> HttpResponse:
     def perform(data: dict[str, Any]) -> HttpResponse | None:
         given = {"user_id": trimmed(data.pop("user_id"), store.tenant.owners.all())}
         terms = {name: value for name, value in data.items() if value}  # Empty keeps instructions.
-        return grant(request, store, validated(OwnerRequest, given)["user_id"], **terms)
+        return grant(request, store, checked(OwnerRequest, given)["user_id"], **terms)
 
     return form_page(
         request,

@@ -6,10 +6,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.html import format_html
 
 from longmemory.console.access import acting
-from longmemory.console.forms import Password, as_request
+from longmemory.console.forms import Password, as_request, checked
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.views import url
-from longmemory.core.http.serializers import validated
 from stores.models import SavedPassword
 from stores.passwords import delete_password, save_password
 from stores.serializers import NewPassword
@@ -39,7 +38,7 @@ class PasswordAdmin(ServiceAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        given = validated(NewPassword, as_request(form.cleaned_data))
+        given = checked(NewPassword, as_request(form.cleaned_data))
         form.instance = save_password(actor=acting(request, form.instance.tenant_id), **given)
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:

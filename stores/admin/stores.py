@@ -9,12 +9,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting, visible
-from longmemory.console.forms import EditForm, Prose, as_request
+from longmemory.console.forms import EditForm, Prose, as_request, checked
 from longmemory.console.options import ServiceAdmin, TenantFilter, at_most
 from longmemory.console.owners import owner_crumbs
 from longmemory.console.templatetags.console import chip
 from longmemory.console.views import Link, confirm, counted, render, route, url
-from longmemory.core.http.serializers import validated
 from stores import services
 from stores.models import Store
 from stores.serializers import NewStore, StoreChange
@@ -61,9 +60,9 @@ class StoreAdmin(ServiceAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         actor = acting(request, form.instance.tenant_id)
         if change:
-            services.change_store(actor=actor, store=obj, **validated(StoreChange, form.changes()))
+            services.change_store(actor=actor, store=obj, **checked(StoreChange, form.changes()))
         else:
-            given = validated(NewStore, as_request(form.cleaned_data))
+            given = checked(NewStore, as_request(form.cleaned_data))
             form.instance = services.create_store(actor=actor, **given)
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:

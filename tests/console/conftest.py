@@ -1,6 +1,7 @@
 import pytest
 
 from longmemory.console.access import actor_id
+from tests.console.browsers import chromium, watched_page
 from tests.console.visitors import Visitor, make_staff
 
 
@@ -41,3 +42,16 @@ class SharedStore:
 @pytest.fixture
 def store(api):
     return SharedStore(api)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for longer: Django refuses queries while Playwright's event loop runs."""
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server):
+    with watched_page(browser, server) as opened:
+        yield opened

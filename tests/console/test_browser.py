@@ -4,44 +4,25 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients import LiveApi
-from tests.console.browsers import chromium, watched_page
+from tests.console.browsers import follow, press, sign_in, watched_page
 from tests.console.visitors import PASSWORD
 from tests.servers import Server
 from tests.settings import ADMIN_KEY
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser, server):
-    with watched_page(browser, server) as opened:
-        yield opened
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
 
 
 def test_from_a_fresh_keyed_server_to_a_search(browser, tmp_path):
-    server = Server(tmp_path / "data", LM_ADMIN_KEY=ADMIN_KEY, DJANGO_SUPERUSER_PASSWORD=PASSWORD)
+    server = Server(tmp_path / "data", LM_ADMIN_KEY=ADMIN_KEY)
+    server.environment["DJANGO_SUPERUSER_PASSWORD"] = "1"
+    refused = server.command("createsuperuser", "--noinput", "--username=ada", "--email=")
+    assert "too short" in refused.stderr
+    server.environment["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
     made = server.command("createsuperuser", "--noinput", "--username=ada", "--email=a@example.com")
     assert made.returncode == 0, made.stderr
     with server, watched_page(browser, server) as page:
         page.goto("/")
-        page.get_by_label("Username").fill("ada")
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Log in").click()
+        sign_in(page, "ada")
         follow(page, "Add a tenant")
         page.get_by_label("Name").fill("Shop")
         press(page, "Save")

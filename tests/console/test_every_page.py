@@ -46,6 +46,8 @@ def furnish(api, text, copies=1):
             events=[event] * 3,
         )
         api.save(name, user_id=f"{name} too")
+        turn = {"role": "user", "content": name, "name": text}
+        api.save(user_id=f"{text}0", conversation_id=name, messages=[turn])
         store = SharedStore(api, name)
         api.post(store.url, {"description": text}).ok()
         note = store.write(f"/{text}/{name}.md", f"# {text}\n\n</textarea>{text}")
@@ -109,7 +111,7 @@ def test_a_member_sees_nothing_of_another_tenant(api, outsider, member):
     for address, page in crawl(member.fetch, *starts(api, "ours")).items():
         assert "theirs" not in page.text_content(), address
         assert "outsider" not in page.text_content(), address
-    assert member.open("/admin/").texts("//*[@class='lm-counts']//b") == ["2", "3", "1", "2"]
+    assert member.open("/admin/").texts("//*[@class='lm-counts']//b") == ["2", "4", "1", "2"]
 
 
 def test_a_visitor_is_sent_to_sign_in(db):

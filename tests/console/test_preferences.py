@@ -16,12 +16,13 @@ def tab(api, member):
 
 def test_add_correct_and_retract(api, tab):
     tab().follow("Add a preference").submit(
-        person="Bo", key="allergy", value="nut", polarity="rule"
+        newcomer="Bo", key="allergy", value="nut", polarity="rule"
     )
     page = tab().follow("Correct").submit(value="peanut")
     assert in_force(api) == [("Bo", "allergy", "peanut")]
     assert "[RULE] allergy: peanut" in api.search("dinner")["context"]
     assert "Bo · allergy: nut retracted" in page.text
+    assert "Added by mel, just now · Retracted by mel, just now" in page.text
     page.follow("Retract").submit("Retract")
     assert in_force(api) == []
 
