@@ -179,6 +179,7 @@ class ServiceAdmin(ModelAdmin):
         context |= self.admin_site.each_context(request) | {
             "adminform": AdminForm(form, fieldsets, {}, model_admin=self),
             "errors": form.errors,
+            "media": self.media,
             "original": row,
             "inline_admin_formsets": [],
             "is_popup": False,

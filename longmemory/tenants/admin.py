@@ -20,9 +20,12 @@ from longmemory.tenants.modes import is_keyed
 class TenantForm(EditForm, forms.ModelForm):
     class Meta:
         model = Tenant
-        fields = ["name", "rate_rps", "retention_days"]
+        fields = ["name", "rate_rps", "retention_days", "search_log_days"]
         widgets = {"name": forms.TextInput}
-        labels = {"retention_days": "Days to keep past versions"}
+        labels = {
+            "retention_days": "Days to keep past versions",
+            "search_log_days": "Days to log searches",
+        }
         help_texts = {"retention_days": "Empty keeps all. A live note always keeps its two newest."}
 
 

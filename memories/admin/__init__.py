@@ -8,6 +8,7 @@ from memories.admin import (  # noqa: F401
     history,
     playground,
     redaction,
+    searches,
     timeline,
     users,
 )

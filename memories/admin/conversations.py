@@ -1,4 +1,4 @@
-"""A user's conversations, shown as chats."""
+"""A user's conversations, shown as chats, and importing more."""
 
 from typing import Any
 
@@ -8,10 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from longmemory.console.access import acting
+from longmemory.console.middleware import UPLOAD_MB
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
+from longmemory.console.uploads import receive
 from longmemory.console.views import confirm, counted, paged, route, url
 from longmemory.tenants.models import Owner
 from memories.chat.conversations import forget_conversation, with_summary
+from memories.imports.services import import_file
 from memories.models import Conversation, Note
 
 CONVERSATION = f"{USER}conversations/<slug:public_id>/"
@@ -24,13 +27,21 @@ def conversations_of(owner: Owner) -> Any:
 @route(f"{USER}conversations/", "conversations")
 def conversations(request: HttpRequest, pk: int) -> HttpResponse:
     owner = get_owner(request, pk)
+    if "file" in request.FILES:
+        return receive(request, lambda file: import_export(request, owner, file))
     notes = Note.objects.filter(
         store=OuterRef("store"), conversation_id=OuterRef("conversation_id")
     )
     first = notes.order_by("occurred_at", "id").values(start=Left("content", 200))[:1]
     rows = conversations_of(owner).annotate(opening=Subquery(first))
     page = paged(request, rows.order_by("-created_at", "-id"))
-    return render_tab(request, owner, "conversations", page=page)
+    return render_tab(request, owner, "conversations", page=page, largest=UPLOAD_MB * 2**20)
+
+
+def import_export(request: HttpRequest, owner: Owner, file: Any) -> dict[str, str]:
+    actor = acting(request, owner.tenant_id)
+    summary = import_file(actor=actor, owner_name=owner.name, file=file.file)
+    return {"message": " ".join(summary.lines())}
 
 
 @route(CONVERSATION, "chat")

@@ -32,7 +32,7 @@ class ChangeFilter(django_filters.FilterSet):
 
     def by_author(self, versions: QuerySet[Version], name: str, text: str) -> Any:
         named = containing("name", text)
-        keys = ApiKey.objects.filter(named, tenant__in=tenants_of(self.request))
+        keys = ApiKey.with_revoked.filter(named, tenant__in=tenants_of(self.request))
         tasks = visible(self.request, Task, "owner__tenant").filter(containing("owner__name", text))
         people = BUILT_IN | {actor_id(member): member.username for member in User.objects.all()}
         ids = [each for each, person in people.items() if text.casefold() in person.casefold()]

@@ -4,15 +4,19 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET
 
 from longmemory.console.access import acting, visible
 from longmemory.console.forms import InTenant, TimeInput, as_request, checked, choices
 from longmemory.console.lookups import containing, trimmed
+from longmemory.console.owners import USER, get_owner
 from longmemory.console.views import errors_on, render, route
-from longmemory.tenants.models import Owner
+from longmemory.tenants.models import Owner, Tenant
 from memories.api.search import search
 from memories.api.serializers.search import SearchRequest
+from memories.models import Note
+from memories.searchlog.selectors import logged_searches
 from stores.models import Store
 
 SUGGESTIONS = 10
@@ -21,6 +25,9 @@ SUGGESTIONS = 10
 class Commas(forms.CharField):
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> list[str]:
         return [part.strip() for part in super().clean(value).split(",") if part.strip()]
@@ -89,20 +96,36 @@ def playground(request: HttpRequest) -> HttpResponse:
     answer = {}
     if form.is_valid():
         with errors_on(form):
-            answer = run(request, form.cleaned_data)
+            data, tenant = form.cleaned_data, form.cleaned_data["tenant"]
+            data["user_id"] = trimmed(data["user_id"], tenant.owners.all())
+            answer = run(request, tenant, as_request(data))
     return render(request, "playground", title="Playground", form=form, **answer)
 
 
-def run(request: HttpRequest, data: dict[str, Any]) -> dict[str, Any]:
-    tenant = data["tenant"]
-    data["user_id"] = trimmed(data["user_id"], tenant.owners.all())
-    body = as_request(data)
-    result = search(actor=acting(request, tenant.pk), request=checked(SearchRequest, body))
-    cited = {memory["memory_store_id"] for memory in result["memories"]}
+@route(f"{USER}searches/<slug:search_id>/", "replay")
+def replay(request: HttpRequest, pk: int, search_id: str) -> HttpResponse:
+    """Run a logged request as it was sent: the form has no field for some of what it can hold."""
+    tenant = (owner := get_owner(request, pk)).tenant
+    searches = logged_searches(tenant.pk, owner.name).filter(request__isnull=False)
+    logged = get_object_or_404(searches, public_id=search_id)
+    initial = {**logged.request, "tenant": tenant.public_id, "user_id": owner.name}
+    form, answer = SearchForm(request, initial=initial), run(request, tenant, logged.request)
+    return render(request, "playground", title="Playground", form=form, logged=logged, **answer)
+
+
+def run(request: HttpRequest, tenant: Tenant, body: dict[str, Any]) -> dict[str, Any]:
+    asked = checked(SearchRequest, body)
+    result = search(actor=acting(request, tenant.pk), request=asked)
+    hits = [*result["memories"], *result.get("related", ())]
+    cited = {hit["memory_store_id"] for hit in hits}
     stores = dict(Store.objects.filter(public_id__in=cited).values_list("public_id", "pk"))
-    for memory in result["memories"]:
-        memory["store_pk"] = stores.get(memory["memory_store_id"], 0)
-    owner = tenant.owners.filter(name=data["user_id"]).first()
+    later = Note.objects.in_bulk(
+        {hit.get("outdated_by") for hit in hits} - {None}, field_name="public_id"
+    )
+    for hit in hits:
+        hit["store_pk"] = stores.get(hit["memory_store_id"], 0)
+        hit["successor"] = later.get(hit.get("outdated_by"))
+    owner = tenant.owners.filter(name=asked["user_id"] or "").first()
     return {"result": result, "body": body, "owner": owner}
 
 

@@ -13,7 +13,7 @@ BUILT_IN = {"": "The server", OPERATOR_ID: "Operator", LOCAL_KEY_ID: "Local API"
 
 
 def author_names(ids: Collection[str], tenant_ids: Collection[int]) -> dict[str, str]:
-    keys = ApiKey.objects.filter(public_id__in=ids, tenant__in=tenant_ids).exclude(name="")
+    keys = ApiKey.with_revoked.filter(public_id__in=ids, tenant__in=tenant_ids).exclude(name="")
     tasks = Task.objects.filter(public_id__in=ids, owner__tenant__in=tenant_ids)
     return {
         **{identifier: unnamed(identifier) for identifier in ids},

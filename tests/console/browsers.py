@@ -12,7 +12,7 @@ from tests.console.visitors import PASSWORD
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 def find_chromium():

@@ -16,6 +16,8 @@ from tests.settings import ADMIN_KEY
 
 pytestmark = pytest.mark.browser
 
+FORM = "document.querySelector('#content form')"
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
@@ -122,10 +124,11 @@ def test_an_open_staff_form_undoes_nothing_and_enabling_revives_no_session(
         other.get_by_label("May sign in").uncheck()
         other.get_by_label(api.name).check()
         press(other, "Save")
+        shows(other, "The account is saved")
         other.close()
         page.get_by_label("Username").fill("kimberly")
         press(page, "Save")
-        expect(page.get_by_role("row", name="kimberly")).to_contain_text(f"Disabled{api.name}")
+        expect(page.get_by_role("row", name="kimberly")).to_contain_text(f"Disabled {api.name}")
         page.goto(address)
         page.get_by_label("May sign in").check()
         press(page, "Save")
@@ -222,9 +225,6 @@ def test_a_form_sent_twice_acts_once(page, api, server):
     assert len(api.every("/v1/memory_stores")) == 1
     follow(page, "Delete store")
     assert send_together().endswith("/admin/stores/")
-
-
-FORM = "document.querySelector('#content form')"
 
 
 def test_the_upload_page_keeps_its_queue(page, api):

@@ -52,3 +52,23 @@ def test_changes_come_newest_first_with_their_author(
     lines = [p.texts("//a[@class='lm-line']") for p in (first, first.follow("Next page"))]
     assert lines[0] + lines[1] == [f"Memory {n}" for n in reversed(range(25))]
     assert "Created by Key “web” in ann" in first.text
+
+
+def test_changes_name_a_tasks_worker_and_a_revoked_key_and_are_filtered(api, member, store):
+    api.tenant.keys.update(name="Café")
+    store.write("/menu.md", "Soup")
+    task = api.post("/v1/tasks", {"owner_id": "bot"}).ok()["id"]
+    create = {"command": "create", "path": "/memories/plan.md", "file_text": "A plan"}
+    api.post("/v1/memory", {"user_id": "bot", "task_id": task, **create}).ok()
+    member.open("/admin/keys/").follow("Café").follow("Delete").agree()
+    page = member.open("/admin/changes/")
+    assert f"Created by bot (task …{task[-6:]})" in page.text
+    assert "Created by Key “Café”" in page.text
+    for filters, lines in (
+        ({"author": "BOT"}, ["A plan"]),
+        ({"author": "CAFÉ"}, ["/menu.md"]),
+        ({"place": "playb", "operation": "created", "since": "2020-01-01"}, ["/menu.md"]),
+        ({"path": "PLAN"}, ["A plan"]),
+        ({"until": "2020-01-01"}, []),
+    ):
+        assert member.open("/admin/changes/", **filters).texts("//a[@class='lm-line']") == lines

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis.strategies import text
 
-from longmemory.console.diffs import diff, folded
+from longmemory.console.diffs import changes, diff, folded
 
 texts = text("ab \n.é", max_size=40)
 
@@ -24,4 +24,18 @@ def test_one_word_in_a_long_note_is_found_and_the_rest_folded():
         ("removed", "Line "),
         ("added", "Row "),
         ("skipped", "2,493 unchanged lines"),
+    ]
+
+
+def test_edits_far_apart_are_found_among_repeated_lines():
+    old = ["- item\n", "- other\n"] * 300
+    new = ["- first\n", *old[1:-1], "- last\n"]
+    edits = [span for span in diff("".join(old), "".join(new)) if span.kind != "same"]
+    assert [span.text.strip() for span in edits] == ["item", "first", "other", "last"]
+
+
+def test_a_change_of_line_endings_is_named_once():
+    assert list(changes("a\nb\n", "a\r\nb\r\n")) == [
+        ("skipped", "Line endings changed from LF to CR LF"),
+        ("same", "a\nb\n"),
     ]

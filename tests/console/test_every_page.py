@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve, reverse
 
+from longmemory.tenants.models import Tenant
 from stores import services
 from tests.console.conftest import SharedStore
 from tests.console.crawling import AN_ID, crawl
@@ -62,6 +63,8 @@ def furnish(api, text, copies=1):
 
 
 def starts(api, text):
+    Tenant.objects.filter(pk=api.tenant.pk).update(search_log_days=1)
+    api.search(text, user_id=f"{text}0")
     owner, store = (
         api.tenant.owners.get(name=f"{text}0"),
         api.tenant.stores.get(name=f"{text}0", owner=None),

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.console.visitors import Visitor
+
 
 def ask(visitor, api, **options):
     asked = {"tenant": api.tenant.public_id, "user_id": "ann", "query": "green tea"} | options
@@ -49,3 +51,10 @@ def test_another_tenant_can_be_neither_searched_nor_completed(api, outsider, mem
     for tenant, names in (api.tenant, ["ann"]), (outsider.tenant, []):
         found = member.client.get("/admin/users/suggest/", {"tenant": tenant.public_id, "q": "AN"})
         assert found.json() == {"names": names}
+
+
+def test_an_address_needs_no_tenant_where_there_is_only_one(local):
+    local.save("Likes tea")
+    page = Visitor().open("/admin/playground/", user_id="ann ", query="tea")
+    assert "Likes tea" in page.root.get_element_by_id("context").text
+    assert "Forget this memory?" in page.follow("Likes tea").follow("Forget").text

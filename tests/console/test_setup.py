@@ -1,3 +1,4 @@
+from longmemory.console.models import Submission
 from longmemory.tenants.models import Tenant
 from tests.clients import Api
 from tests.console.visitors import PASSWORD, Visitor
@@ -9,6 +10,7 @@ def test_a_new_tenant_shows_its_key_once(boss):
     Api(key).save("Likes tea")
     assert Tenant.objects.get(name="Shop").rate_rps == 50
     assert key not in boss.open("/admin/keys/").html
+    assert key not in str(list(Submission.objects.values()))
     assert "already exists" in form.submit(name="Shop", rate_rps=1).text
 
 

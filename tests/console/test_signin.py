@@ -74,3 +74,16 @@ def test_local_mode_has_no_login_and_makes_no_account(local, outsider):
 def test_a_write_needs_its_csrf_token_in_local_mode_too(local):
     strict = Client(enforce_csrf_checks=True, headers={"host": "localhost"})
     assert strict.post("/admin/users/add/", {"user_id": "ann", "text": "x"}).status_code == 403
+
+
+def test_a_form_is_offered_again_only_if_it_is_ours_and_holds_no_password(member):
+    strict = Client(enforce_csrf_checks=True, headers={"host": "localhost"})
+    strict.force_login(member.user)
+    for origin, fields, is_offered in (
+        ("http://localhost", {"text": "typed"}, True),
+        ("http://other.test", {"text": "typed"}, False),
+        ("http://localhost", {"text": "typed", "new_password": "x"}, False),
+    ):
+        response = strict.post("/admin/users/add/", fields, headers={"origin": origin})
+        assert response.status_code == 403
+        assert (b"typed" in response.content) == is_offered

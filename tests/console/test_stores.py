@@ -133,3 +133,18 @@ def test_rename_archive_and_delete(api, store, browse):
     assert "Notes: 1 Versions: 1" in question.text
     question.agree()
     assert api.get(store.url).status == 404
+
+
+def test_a_note_is_found_by_name_and_a_deleted_one_restored_at_once(store, browse):
+    store.write("/a/Ärzte.md", "Doctors"), store.write("/b.md", "Ärzte")
+    found = browse().visitor.open(browse().address, q="ärz")
+    assert found.texts("//a[@class='lm-line']") == ["/a/Ärzte.md"]
+    note = found.follow("/a/Ärzte.md")
+    question = note.visitor.open(note.address.partition("?")[0] + "delete/")
+    question.submit("Delete").follow("Restore the note").submit("Restore")
+    assert store.notes()["/a/Ärzte.md"] == "Doctors"
+
+
+def test_markdown_that_would_be_slow_to_read_is_shown_as_text(store, browse):
+    store.write("/a.md", "*a* " + "[a](" * 25_000)
+    assert browse().follow("a.md").texts("//*[@class='lm-markdown']")[0].startswith("*a* [a](")

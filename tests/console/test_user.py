@@ -1,6 +1,7 @@
 import json
 
 from django.contrib.sessions.models import Session
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 
 def versions(api):
@@ -87,3 +88,64 @@ def test_a_bulk_erase_takes_only_those_that_it_showed(api, outsider, member):
     )
     assert [owner.name for owner in api.tenant.owners.all()] == ["cy"]
     assert outsider.found("tea", user_id="out")
+
+
+def test_a_pasted_sentence_comes_first_and_a_cut_list_says_so(api, member, monkeypatch):
+    api.save("The blue lamp is in the hall", *(f"Lamp number {n} is blue" for n in range(30)))
+    address = member.user_page().address
+    monkeypatch.setattr("memories.admin.timeline.BEST", 5)
+    page = member.open(address, q="the blue lamp is in the hall")
+    assert page.texts("//a[@class='lm-text']")[0] == "The blue lamp is in the hall"
+    assert "the 5 best matches" in page.text
+    assert "best matches" not in member.open(address, q="hall").text
+
+
+def test_names_match_in_any_case_and_script(api, member):
+    api.save("Likes tea", user_id="Łucja Ørsted (R&D)")
+    api.save("Likes tea")
+    for query in ("łucja", "ØRSTED", "a ørsted (r"):
+        assert member.open("/admin/users/", q=query).texts("//tbody//a") == ["Łucja Ørsted (R&D)"]
+
+
+def test_an_action_returns_to_the_search(api, member):
+    api.save("Likes green tea", "Likes black tea", "Has a cat")
+    found = member.open(member.user_page().address, q="tea")
+    assert found.follow("Correct").submit(content="Likes white tea").address == found.address
+    assert found.follow("Forget").submit("Forget").address == found.address
+
+
+def test_a_conversation_is_a_chat_and_can_be_forgotten(api, member):
+    turns = [{"role": "user", "content": "I moved"}, {"role": "assistant", "content": "Where to?"}]
+    api.save(messages=turns, conversation_id="c1")
+    chat = member.user_page().follow("Conversations").follow("I moved")
+    assert [(li.get("class"), li[0].text) for li in chat.main.find_class("lm-chat")[0]] == [
+        ("user", "I moved"),
+        ("assistant", "Where to?"),
+    ]
+    chat.follow("Forget the conversation").submit("Forget")
+    assert api.every("/v1/memories", user_id="ann") == []
+
+
+def test_a_dropped_export_is_imported_or_explained(api, member):
+    api.save("Likes tea")
+    address = member.user_page().follow("Import").address
+    export = json.dumps({"results": [{"id": "m1", "memory": "Keeps bees"}]}).encode()
+    good, bad = (
+        member.client.post(address, {"file": SimpleUploadedFile("a.json", data)})
+        for data in (export, b"{")
+    )
+    assert good.json() == {"message": "Added memories: 1."}
+    assert api.found("bees")[0] == "Keeps bees"
+    assert bad.status_code == 400
+
+
+def test_a_logged_search_shows_its_context_and_is_replayed(api, member):
+    api.save("Likes tea")
+    off = member.user_page().follow("Searches")
+    tab = off.follow("Turn the log on").submit(search_log_days=7)
+    context = api.search("tea", topics=["notes"], limit=3)["context"]
+    tab = member.open(tab.address)
+    assert tab.main.xpath("//details//pre/text()") == [context]
+    assert "same as it was then" in tab.follow("Replay").text
+    api.save("Likes iced tea")
+    assert "Likes iced tea" in " ".join(tab.follow("Replay").texts("//ins"))
