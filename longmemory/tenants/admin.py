@@ -47,8 +47,13 @@ class TenantAdmin(ServiceAdmin):
 
     has_delete_permission = has_add_permission
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*TenantForm.Meta.fields, *["public_id"] * bool(obj)]
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [] if self.has_add_permission(request) else ["name", "rate_rps"]
+        return (
+            ["public_id"] if self.has_add_permission(request) else ["public_id", "name", "rate_rps"]
+        )
 
     def rate_limit(self, tenant: Tenant) -> str:
         return f"{tenant.rate_rps:g} a second" if tenant.rate_rps else "None"

@@ -95,7 +95,7 @@ def describe(owner: Owner, claims: list[Any], statuses: PreferenceStatus) -> Non
     names = author_names(ids, [owner.tenant_id])
     for claim in claims:
         steps = [
-            ("Added", claim.created_by, claim.created_at),
+            ("Inferred" if claim.is_habit else "Added", claim.created_by, claim.created_at),
             ("Repeated", claim.repeated_by, claim.repeated_by and claim.last_seen),
             (claim.ending.capitalize(), claim.ended_by, claim.ended_at),
         ]

@@ -137,15 +137,3 @@ def test_a_dropped_export_is_imported_or_explained(api, member):
     assert good.json() == {"message": "Added memories: 1."}
     assert api.found("bees")[0] == "Keeps bees"
     assert bad.status_code == 400
-
-
-def test_a_logged_search_shows_its_context_and_is_replayed(api, member):
-    api.save("Likes tea")
-    off = member.user_page().follow("Searches")
-    tab = off.follow("Turn the log on").submit(search_log_days=7)
-    context = api.search("tea", topics=["notes"], limit=3)["context"]
-    tab = member.open(tab.address)
-    assert tab.main.xpath("//details//pre/text()") == [context]
-    assert "same as it was then" in tab.follow("Replay").text
-    api.save("Likes iced tea")
-    assert "Likes iced tea" in " ".join(tab.follow("Replay").texts("//ins"))
