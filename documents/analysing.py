@@ -26,7 +26,7 @@ def analysed(batches: list[Batch]) -> Iterator[Iterator[list[Analysed]]]:
     if sum(map(len, batches)) < MANY_PASSAGES:
         yield map(_analyse, batches)
         return
-    with _children, start_child(__name__) as child:
+    with _children, start_child(__name__, len(batches)) as child:
         try:
             questions, answers = child.stdin, child.stdout
             assert questions and answers
@@ -43,9 +43,7 @@ def _analyse(batch: Batch) -> list[Analysed]:
 
 
 def _answer_parent() -> None:
-    batches = []
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        batches.append(pickle.load(sys.stdin.buffer))
+    batches = [pickle.load(sys.stdin.buffer) for _ in range(int(sys.argv[1]))]
     for batch in batches:
         pickle.dump(_analyse(batch), sys.stdout.buffer)
         sys.stdout.buffer.flush()

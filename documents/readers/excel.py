@@ -32,7 +32,7 @@ def _blocks(file: IO[bytes]) -> Iterator[Block]:
     @cache
     def workbook(*, with_formulas: bool) -> Any:
         options = {"read_only": True, "keep_links": False, "rich_text": True}
-        return load_workbook(file, data_only=not with_formulas, **options)  # type: ignore[call-overload]
+        return load_workbook(file, data_only=not with_formulas, **options)
 
     for sheet in workbook(with_formulas=False).worksheets:
         rows = list(_displayed_rows(sheet))
@@ -45,7 +45,7 @@ def _blocks(file: IO[bytes]) -> Iterator[Block]:
             ]
         # openpyxl gives merged ranges only if it loads every cell, which takes far more memory.
         for merged in _MERGED_RANGE.findall(xml):
-            _merge(rows, *range_boundaries(merged.decode()))  # type: ignore[arg-type]
+            _merge(rows, *range_boundaries(merged.decode()))
         if any(map(any, rows)):
             yield Block(sheet.title, is_heading=True)
             for table in _tables(rows):

@@ -29,6 +29,7 @@ _TAGS = {*_HEADINGS, *_TABLE_PARTS, *_BLOCKS, *_INLINE, *_SCRIPTS, *_STRUCK, *fo
 _ATTRIBUTES = {"role", "style", "colspan", "rowspan", "start", "value", "type"}
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,100}line-through", re.IGNORECASE)
 _SCRIPT_STYLE = re.compile(r"vertical-align\s*:\s*(sup|sub)", re.IGNORECASE)
+_ALL_ROWS = 1 << 30  # What rowspan="0" means.
 _TABLE_DEPTH = 50  # Each level handles all the text within it again.
 
 
@@ -79,6 +80,8 @@ class _Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         is_struck = tag in _STRUCK or _STRUCK_STYLE.search(attributes.get("style", ""))
+        if is_struck and not self._skipped_depth and tag in {"td", "th"}:  # It keeps its place.
+            self.items += self._made_of([], tag, attributes)
         if self._skipped_depth or is_struck or attributes.get("role") in _SKIPPED_ROLES:
             self._skipped_depth += 1
             return
@@ -135,9 +138,9 @@ class _Page:
             return [Block(text, is_heading=bool(text))]
         if tag in {"td", "th"}:
             blocks = _blocks(items)
-            spans = _integer(attributes, "colspan", 1), _integer(attributes, "rowspan", 1)
+            columns, rows = _integer(attributes, "colspan", 1), _integer(attributes, "rowspan", 1)
             is_header = tag == "th" or bool(self._head_depth)
-            cell = tables.Cell(_text(blocks), min(spans[0], 1000), spans[1] or 65_534, is_header)
+            cell = tables.Cell(_text(blocks), columns, rows or _ALL_ROWS, is_header)
             return [_Cell(blocks, cell)]
         if tag == "tr":
             return [_Row([item for item in items if isinstance(item, _Cell)])]

@@ -16,6 +16,8 @@ HEADING_CHARS = 200
 LABEL_CHARS = 100  # A column name, a key or a merged cell is repeated with each of its values.
 TABLE_HEADER_CHARS = 400
 MERGED_COLUMNS = 100
+# With its merged cells written out, a table may have so many cells, and so many more for each one.
+MERGED_CELLS, MERGED_GROWTH = 10_000, 20
 
 
 def check_unpacked_size(size: int) -> None:

@@ -8,28 +8,20 @@ import math
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from pypdf import PageObject
 from pypdf.generic import ContentStream, DictionaryObject, StreamObject
 from pypdf.generic._font import Font  # Not public, so pyproject.toml holds pypdf to one series.
 
+from documents.readers.pdf_pieces import Piece, Rule, strikes, without_struck
+
 UNKNOWN = "\ufffd"
 _Matrix = tuple[float, ...]
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+_RULE_POINTS = 2  # The thickest line that can be a strike.
 _SETTINGS = {b"Tc": "letter_spacing", b"Tw": "word_spacing", b"Tz": "scale", b"TL": "leading"}
 _SETTINGS |= {b"Ts": "rise"}
-
-
-class Piece(NamedTuple):
-    """Its position is measured along its own direction, so that rotated text reads the same."""
-
-    text: str
-    left: float
-    right: float
-    baseline: float
-    size: float
-    angle: int
 
 
 class _Font:
@@ -69,15 +61,25 @@ class Glyphs:
         self._fonts: dict[int, tuple[DictionaryObject, _Font]] = {}
         self._line: _Matrix = _IDENTITY
         self._advance = 0.0
+        self._rules: list[Rule] = []
+        self._by_glyph = False
 
     def of_page(self, page: PageObject) -> list[Piece]:
-        resources = page.get_inherited("/Resources")
-        return list(self._draw(page.get_contents(), resources, _State(), ()))
+        """Without the text that is struck out."""
+        pieces = self._pieces(page, by_glyph=False)
+        if found := strikes(self._rules, pieces):  # One may cover only part of a piece.
+            return without_struck(self._pieces(page, by_glyph=True), found)
+        return pieces
+
+    def _pieces(self, page: PageObject, *, by_glyph: bool) -> list[Piece]:
+        self._rules, self._by_glyph = [], by_glyph
+        return list(self._draw(page.get_contents(), page.get_inherited("/Resources"), _State(), ()))
 
     def _draw(self, stream: Any, resources: Any, state: _State, forms: tuple) -> Iterator[Piece]:
         if stream is None:
             return
         saved: list[_State] = []
+        pen = 0.0, 0.0
         for operands, operator in ContentStream(stream, None, "bytes").operations:
             numbers = [float(each) for each in operands if isinstance(each, int | float)]
             match operator, numbers:
@@ -87,6 +89,12 @@ class Glyphs:
                     state = saved.pop()
                 case b"cm", [_, _, _, _, _, _]:
                     state.matrix = _product(tuple(numbers), state.matrix)
+                case b"m" | b"l", [x, y]:
+                    if operator == b"l":
+                        self._add_rule(*pen, x, y, state)
+                    pen = x, y
+                case b"re", [x, y, width, height]:
+                    self._add_rule(x, y, x + width, y + height, state)
                 case b"Tf", [size]:
                     state.font, state.size = self._font(resources, operands[0]), size
                 case b"Do", _ if operands:
@@ -104,6 +112,12 @@ class Glyphs:
                     if operator in {b"Tj", b"TJ", b"'", b'"'} and operands:
                         shown = operands[-1]
                         yield from self._show(shown if isinstance(shown, list) else [shown], state)
+
+    def _add_rule(self, x1: float, y1: float, x2: float, y2: float, state: _State) -> None:
+        ends = (_product((1, 0, 0, 1, x, y), state.matrix)[4:] for x, y in ((x1, y1), (x2, y2)))
+        (left, y1), (right, y2) = sorted(ends)
+        if abs(y2 - y1) < _RULE_POINTS < right - left:
+            self._rules.append(Rule(left, right, (y1 + y2) / 2))
 
     def _move(self, operator: bytes, numbers: list[float], state: _State) -> None:
         match operator, numbers:
@@ -137,7 +151,7 @@ class Glyphs:
                 codes = font.font.decode(item)
                 # Wide spacing may be all that parts two cells, so each glyph is placed by itself.
                 is_wide = max(state.letter_spacing, abs(state.word_spacing)) > abs(state.size) / 10
-                for run in codes if is_wide else [codes]:
+                for run in codes if is_wide or self._by_glyph else [codes]:
                     width = font.font.get_advance(run, font_size=state.size) / 1000
                     spacing = font.font.get_spacing(
                         run, character_spacing=state.letter_spacing, word_spacing=state.word_spacing

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from documents.readers import tables
 from documents.readers.base import one_line
 from documents.readers.inline import SUBSCRIPT, SUPERSCRIPT, Span, joined
-from documents.readers.pdf_glyphs import Piece
+from documents.readers.pdf_pieces import Piece
 
 _WORD_GAP = 0.13
 _CELL_GAP = 1.0
@@ -51,7 +51,7 @@ class Layout:
         end = max(number for number, row in enumerate(rows) if len(row) > 1) + 1
         usual = median(len(row) for row in rows if len(row) > 1)
         start = next(number for number, row in enumerate(rows) if len(row) > max(usual * 0.6, 1))
-        if _is_header(rows[start]) and end - start > 2:
+        if _is_header(rows[start]) and sum(len(row) > 1 for row in rows[start:]) > 2:
             self._header, start = rows[start], start + 1
         else:
             is_continued = len(_extents([earlier, rows[start]])) == len(earlier)
@@ -59,8 +59,8 @@ class Layout:
         header, body = _text(self._header), rows[start:end]
         columns = _columns(self._header, [row for row in body if len(row) > 1])
         yield from (Line(_text(row)) for row in rows[:start])
-        for before, row in pairwise([None, *body]):
-            in_order = not before or _descends([before, row])
+        for number, row in enumerate(body):
+            in_order = _descends(body[max(number - 1, 0) : number + 1])
             yield Line(self._placed(row, columns) if columns and in_order else _text(row), header)
         yield from (Line(_text(row)) for row in rows[end:])
 

@@ -118,7 +118,7 @@ def _rows(table: Element) -> list[list[tables.Cell]]:
         [
             tables.Cell(
                 _text(cell),
-                min(int(cell.get("gridSpan", 1)), limits.MERGED_COLUMNS),
+                int(cell.get("gridSpan", 1)),
                 int(cell.get("rowSpan", 1)),
                 is_header=has_header and number == 0,
             )

@@ -7,13 +7,13 @@ from statistics import median_high
 from typing import NamedTuple
 
 from documents.readers import limits
-from documents.readers.base import Block, one_line
+from documents.readers.base import Block, UnreadableError, one_line
 
 Row = Sequence[str | None]  # None continues the merged cell to its left.
 
 SAMPLE_ROWS = 100
 # A number with its unit, a date or a code, such as 6€, 12 kg, 2024-05-01 or ZX-4410.
-_VALUE = re.compile(r"\D{0,4}\d[\d\W]*(\D{0,5}\d[\d\W]*){0,3}\D{0,6}|\S+@\S+|https?://\S+")
+_VALUE = re.compile(r"\D{0,4}\d[\d\W]*+(\D{0,5}\d[\d\W]*+){0,3}\D{0,6}|\S+@\S+|https?://\S+")
 _NUMBER = re.compile(r"(?!(19|20)\d\d$)\W{0,3}\d[\d.,'\s]*\W{0,2}")  # A year can name a column.
 _COLUMN_WORD = re.compile(
     r"\b(id|(first|last|sur|user)?name|title|type|kind|category|status|description|note|comment"
@@ -35,6 +35,10 @@ def from_cells(rows: Sequence[Sequence[Cell]]) -> Iterator[Block]:
     """For formats that merge cells and mark headers. A merged cell is given once."""
     grid = list(_unmerged(rows))
     marked = sum(1 for _ in takewhile(_is_marked, rows))
+    if not marked and all(row and row[0].is_header and row[0].text.strip() for row in rows):
+        return _unlabelled(filter(any, grid))  # Each row starts with its own name.
+    # Below the first, a bold row of numbers is data.
+    marked = next((number for number in range(1, marked) if has_number(grid[number])), marked)
     return from_rows(grid, header_rows=marked if marked < len(rows) else 0)
 
 
@@ -45,6 +49,7 @@ def _is_marked(row: Sequence[Cell]) -> bool:
 def _unmerged(rows: Sequence[Sequence[Cell]]) -> Iterator[Row]:
     """A cell that spans rows is repeated in each."""
     above: dict[int, tuple[str | None, int]] = {}  # By column: its text, and its last row.
+    room = limits.MERGED_CELLS + limits.MERGED_GROWTH * sum(map(len, rows))
     for number, cells in enumerate(rows):
         above = {column: each for column, each in above.items() if each[1] >= number}
         row = {column: text for column, (text, _) in above.items()}
@@ -52,12 +57,13 @@ def _unmerged(rows: Sequence[Sequence[Cell]]) -> Iterator[Row]:
         for cell in cells:
             while column in row:
                 column += 1
-            for text in [one_line(cell.text), *[None] * (cell.columns - 1)][
-                : limits.MERGED_COLUMNS
-            ]:
+            width = min(cell.columns, limits.MERGED_COLUMNS)
+            for text in [one_line(cell.text), *[None] * (width - 1)]:
                 row[column] = text
                 above[column] = text and text[: limits.LABEL_CHARS], number + cell.rows - 1
                 column += 1
+        if (room := room - max(row, default=0)) < 0:
+            raise UnreadableError("is too complex: a table has too many merged cells")
         yield [row.get(column, "") for column in range(max(row, default=-1) + 1)]
 
 
@@ -67,8 +73,8 @@ def from_rows(rows: Iterable[Row], header_rows: int = 0) -> Iterator[Block]:
     marked = list(filter(any, islice(rows, header_rows)))
     rows = filter(any, rows)
     sample = list(islice(rows, SAMPLE_ROWS))
-    if header := [row for row in marked if _filled(row) > 1 or row[0] == ""]:
-        titles = [row for row in marked if row not in header]
+    if header := [row for row in marked if not _is_title(row)]:
+        titles = list(filter(_is_title, marked))
         if None in header[-1] and len(sample) > 1 and _is_banner(header[-1], sample[0]):
             header.append(sample.pop(0))
     else:
@@ -78,12 +84,16 @@ def from_rows(rows: Iterable[Row], header_rows: int = 0) -> Iterator[Block]:
         names = _column_names(header)
         yield Block(_plain(filter(None, names)))
         yield from (Block(_labelled(names, row)) for row in chain(sample, rows))
-    elif sample:
-        # The first row may still be a header, so each passage shows it, but it labels nothing.
-        is_list = _filled(sample[0]) < 2 or has_number(sample[0])
-        first = "" if is_list else _plain(sample[0])
-        yield Block(_plain(sample[0]))
-        yield from (Block(_plain(row), table_header=first) for row in chain(sample[1:], rows))
+    else:
+        yield from _unlabelled(chain(sample, rows))
+
+
+def _unlabelled(rows: Iterator[Row]) -> Iterator[Block]:
+    """The first row may still be a header, so each passage shows it, but it labels nothing."""
+    first = next(rows, [])
+    header = "" if _filled(first) < 2 or has_number(first) else _plain(first)
+    yield Block(_plain(first))
+    yield from (Block(_plain(row), table_header=header) for row in rows)
 
 
 def has_header(rows: Sequence[Row]) -> bool:
@@ -110,6 +120,10 @@ def _find_header(rows: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
         banner: list[Row] = [[cell or None for cell in row] for row in rows[start : end - 1]]
         return rows[:start], [*banner, rows[end - 1]], rows[end:]
     return rows[:start], [], rows[start:]
+
+
+def _is_title(row: Row) -> bool:
+    return not any(row[1:])
 
 
 def _is_banner(row: Row, below: Row) -> bool:

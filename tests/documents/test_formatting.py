@@ -67,6 +67,19 @@ def test_pdf_superscripts_are_marked():
     assert lines("pdf", samples.drawn(page)) == ["10^5 cells"]
 
 
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("98 703 17 0.6 re f", "may sublet"),
+        ("98 704 m 115 704 l S", "may sublet"),
+        ("98 698 m 115 698 l S", "may not sublet"),  # An underline.
+        ("20 704 m 500 704 l S", "may not sublet"),  # A chart's grid.
+    ],
+)
+def test_pdf_text_under_a_strike_is_left_out(line, read):
+    assert lines("pdf", samples.drawn(f"72 700 Td (may not sublet) Tj ET {line} BT")) == [read]
+
+
 def test_html_lists_keep_their_numbers():
     page = (
         '<ol start="4"><li><p>Rent<ol type="a"><li>Due<li value="5">Late</ol><li>Pets<ul><li>Cats'

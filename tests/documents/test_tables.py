@@ -2,7 +2,11 @@
 
 import pptx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from documents.readers import tables
+from documents.readers.base import UnreadableError
 from tests.documents import samples
 from tests.documents.samples import docx, excerpts, lines, paragraph
 
@@ -108,6 +112,35 @@ def test_merged_cells_of_sheets_and_slides_are_repeated():
     table.cell(1, 0).merge(table.cell(2, 0))
     assert lines("excel", samples.packed(book))[-1] == BERGEN
     assert lines("powerpoint", samples.packed(deck))[-1] == BERGEN
+
+
+def test_a_struck_cell_keeps_its_place():
+    page = html([["Was", "Now"]]) + '<tr><td style="text-decoration:line-through">90<td>65'
+    assert lines("html", page)[-1] == "Now: 65"
+
+
+def test_rows_that_start_with_their_names_have_no_header():
+    page = "<table><tr><th>Customer<td>Acme<tr><th>Invoice<td>1234<tr><th>Total<td>50"
+    assert lines("html", page) == ["Customer | Acme", "Invoice | 1234", "Total | 50"]
+
+
+def test_a_table_that_merging_would_make_huge_is_refused():
+    with pytest.raises(UnreadableError, match="merged cells"):
+        lines("html", "<table>" + "<tr><td colspan=99 rowspan=0>a" * 500)
+
+
+CELLS = st.builds(
+    tables.Cell,
+    st.sampled_from(["", "", "Name", "city", "Oslo", "12", "2024", "A-1"]),
+    *(st.integers(1, 3), st.integers(1, 3), st.booleans()),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.lists(CELLS, max_size=4), max_size=5))
+def test_no_table_loses_a_cell(rows):
+    text = " ".join(block.text for block in tables.from_cells(rows))
+    assert all(cell.text in text for row in rows for cell in row)
 
 
 def test_a_table_that_lays_out_a_page_is_read_as_paragraphs():
