@@ -12,6 +12,7 @@ from documents.readers.base import Block, UnreadableError, one_line
 Row = Sequence[str | None]  # None continues the merged cell to its left.
 
 SAMPLE_ROWS = 100
+_HEADER_ROWS = 4  # More marked rows than these are emphasis.
 # A number with its unit, a date or a code, such as 6€, 12 kg, 2024-05-01 or ZX-4410.
 _VALUE = re.compile(r"\D{0,4}\d[\d\W]*+(\D{0,5}\d[\d\W]*+){0,3}\D{0,6}|\S+@\S+|https?://\S+")
 _NUMBER = re.compile(r"(?!(19|20)\d\d$)\W{0,3}\d[\d.,'\s]*\W{0,2}")  # A year can name a column.
@@ -39,7 +40,9 @@ def from_cells(rows: Sequence[Sequence[Cell]]) -> Iterator[Block]:
         return _unlabelled(filter(any, grid))  # Each row starts with its own name.
     # Below the first, a bold row of numbers is data.
     marked = next((number for number in range(1, marked) if has_number(grid[number])), marked)
-    return from_rows(grid, header_rows=marked if marked < len(rows) else 0)
+    if marked == len(rows):
+        return from_rows(grid)
+    return from_rows(grid, header_rows=marked if marked <= _HEADER_ROWS else 1)
 
 
 def _is_marked(row: Sequence[Cell]) -> bool:
@@ -83,6 +86,7 @@ def from_rows(rows: Iterable[Row], header_rows: int = 0) -> Iterator[Block]:
     if header:
         names = _column_names(header)
         yield Block(_plain(filter(None, names)))
+        names = [name[: limits.LABEL_CHARS] for name in names]
         yield from (Block(_labelled(names, row)) for row in chain(sample, rows))
     else:
         yield from _unlabelled(chain(sample, rows))
@@ -176,10 +180,10 @@ def _column_names(header: list[Row]) -> list[str]:
     for row in header:
         names: list[str] = []
         for cell in row:
-            names.append(names[-1] if cell is None and names else cell or "")
+            names.append(names[-1][: limits.LABEL_CHARS] if cell is None and names else cell or "")
         parts.append(names)
     columns = (dict.fromkeys(filter(None, column)) for column in zip_longest(*parts))
-    return [" ".join(column)[: limits.LABEL_CHARS] for column in columns]
+    return [" ".join(column) for column in columns]
 
 
 def _labelled(names: list[str], row: Row) -> str:

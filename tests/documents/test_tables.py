@@ -126,7 +126,20 @@ def test_rows_that_start_with_their_names_have_no_header():
 
 def test_a_table_that_merging_would_make_huge_is_refused():
     with pytest.raises(UnreadableError, match="merged cells"):
-        lines("html", "<table>" + "<tr><td colspan=99 rowspan=0>a" * 500)
+        lines("html", "<table>" + "<tr><td colspan=99 rowspan=0>a<td>b" * 500)
+
+
+def test_a_long_column_name_is_given_whole_once():
+    question = "How likely are you " * 8 + "to return?"
+    assert lines("csv", f"id,{question}\n1,5")[:2] == [
+        f"id | {question}",
+        f"id: 1; {question[:100]}: 5",
+    ]
+
+
+def test_rows_that_are_nearly_all_bold_have_one_header():
+    page = "<table><tr><th>Dish<th>Cook" + "<tr><th>Soup<th>Ann" * 5 + "<tr><td>Pie<td>Bo"
+    assert lines("html", page)[1:] == ["Dish: Soup; Cook: Ann"] * 5 + ["Dish: Pie; Cook: Bo"]
 
 
 CELLS = st.builds(
