@@ -28,6 +28,7 @@ def correct_memory(
     note: Note,
     path: str | None = None,
     content: str | None = None,
+    expected_sha256: str | None = None,
     **details: Unpack[Details],
 ) -> Note:
     """Change a memory. Its text, pin and expiry change in every copy."""
@@ -35,11 +36,18 @@ def correct_memory(
     shared: Details = {name: details[name] for name in SHARED_DETAILS if name in details}  # type: ignore[assignment,literal-required]
     with changing(note.store):
         note, *others = with_copies(current(note))
+        note = change_note(
+            actor=actor,
+            note=note,
+            path=path,
+            content=content,
+            expected_sha256=expected_sha256,
+            draft=draft,
+            **details,
+        )
         for other in others if content is not None or shared else ():
             change_note(actor=actor, note=other, content=content, draft=draft, **shared)
-        return change_note(
-            actor=actor, note=note, path=path, content=content, draft=draft, **details
-        )
+    return note
 
 
 def end_memory(*, actor: Actor, note: Note, keep: Collection[int] = ()) -> list[Note]:
