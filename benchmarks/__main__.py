@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = [
-    *("recall", "speed", "chats", "preferences", "stores", "documents", "keys"),
+    *("recall", "speed", "chats", "preferences", "stores", "documents", "uploads", "keys"),
     *("load", "crowd", "erasure", "console", "monitoring"),
 ]
 

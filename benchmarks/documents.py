@@ -48,7 +48,9 @@ def read_files(api: Api, folder: Path) -> None:
 
 def is_found(api: Api, user_id: str, query: str, phrase: str, page: int | None) -> bool:
     passages = api.search(query, user_id)["documents"]
-    return any(phrase in " ".join(p["text"].split()) and p["page"] == page for p in passages)
+    return any(
+        phrase in " ".join(p["text"].split()) and page in (None, p["page"]) for p in passages
+    )
 
 
 def answer_questions(client: Client, name: str, data: Any) -> None:
