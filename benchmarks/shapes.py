@@ -121,7 +121,7 @@ class ChatAmongFiller(Shape):
 
     sizes = (0, 2_000, 4_000, 40_000, 250_000)
     # Each request shares no word with the fact that it needs.
-    needs = {  # noqa: RUF012
+    needs = {
         "I'm severely allergic to peanuts": "Book a table for dinner tonight",
         "My left knee is badly injured, so I can't run or jump": "Plan a workout for me",
         "I take warfarin every morning": "Which painkiller should I buy?",

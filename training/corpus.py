@@ -9,6 +9,7 @@ from pathlib import Path
 EXAMPLES = Path(__file__).with_name("examples")
 NOW = datetime(2026, 12, 31, 12, tzinfo=UTC)
 TURN = timedelta(seconds=20)
+HELD_OUT = {"f"}  # Authors whom the classifiers never see. The tests judge them on these.
 SPEAKERS = {"u": "User", "a": "Assistant", "n": ""}
 
 _LINE = re.compile(r"([uan])(?:\[(\w+)([@\w ]*?)(?: ends ([\w ]+))?\])?: (.*)")
@@ -34,6 +35,10 @@ class Question:
     text: str
     needs: tuple[str, ...] = ()  # The labels of lines.
     areas: tuple[str, ...] = ()
+
+    @property
+    def needs_memory(self) -> bool:
+        return self.kind not in ("none", "generic", "passing")
 
 
 @dataclass

@@ -1,20 +1,21 @@
-"""Reads of the index."""
+"""Rank the notes of some scopes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from longmemory.search.ranking import scoring
 from longmemory.search.ranking.evidence import Evidence
-from longmemory.search.ranking.matches import Matches, Source
-from longmemory.search.ranking.scoring import Filter, Hit
+from longmemory.search.ranking.matches import Source
+from longmemory.search.ranking.notes import NOTHING, Ranker, Ranking
+from longmemory.search.ranking.scoring import Filter, Refs
 from longmemory.search.storage import tables
 from longmemory.search.storage.cache import Cache
 from longmemory.search.storage.shortlist import Shortlist
 from longmemory.search.storage.tables import ScopeState
-from longmemory.search.text.analysis import analyse
+from longmemory.search.text.analysis import analyse, digest
 from longmemory.search.text.query import Query
 
-__all__ = ["Hit", "Query", "match", "rank", "warm_up"]
+__all__ = ["Query", "rank", "warm_up"]
 
 cache = Cache()
 
@@ -25,51 +26,28 @@ def rank(
     *,
     count: int,
     high: bool = False,
+    is_default_count: bool = False,
     since: datetime | None = None,
     before: datetime | None = None,
-    only: Collection[int] | None = None,
-    include: Collection[int] = (),
-) -> list[Hit]:
-    """The best `count` notes, whether or not a word matches, then the rest of `include`.
+    only: Refs | None = None,
+    include: Sequence[int] = (),
+    said: Sequence[str] = (),
+) -> Ranking:
+    """The best `count` notes, whether or not a word matches, and the rest of `include`.
 
-    Included refs pass every filter but expiry. High accuracy adds neighbours and dampening.
+    Included refs pass every filter but expiry. Texts that were just `said` are left out.
+    High accuracy adds neighbours and dampening.
     """
     if not count and not include:
-        return []
-    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only, include)
+        return NOTHING
+    times = query.at.timestamp(), _seconds(since), _seconds(before)
+    where = Filter(*times, only, include, said=[digest(text) for text in said])
     sources = [_notes_of(scope, query, where) for scope in _filled(scope_ids)]
     if not (sources := [source for source in sources if len(source.corpus)]):
-        return []
+        return NOTHING
     evidence = Evidence(query, sources, dampen=high)
-    return scoring.notes(
-        evidence, scoring.score(evidence), where, count=count, with_neighbours=high
-    )
-
-
-def match(
-    query: Query,
-    scope_ids: Sequence[int],
-    *,
-    count: int,
-    since: datetime | None = None,
-    before: datetime | None = None,
-    only: Collection[int] | None = None,
-    without: Sequence[range] = (),
-    dated: bool = False,
-) -> list[Hit]:
-    """The best `count` refs of those that share a content word with the query.
-
-    Where entries are `dated`, a date in the query raises those from then.
-    """
-    if not (count and scope_ids and query.content_words.any()):
-        return []
-    where = Filter(query.at.timestamp(), _seconds(since), _seconds(before), only, without=without)
-    periods = query.periods if dated else []
-    shortlists = (Shortlist(query, scope, where, periods) for scope in _filled(scope_ids))
-    sources = [shortlist.of_passages(count) for shortlist in shortlists]
-    if not any(len(source.corpus) for source in sources):
-        return []
-    return scoring.matching(Matches(query, sources), where, periods, count=count)
+    ranker = Ranker(evidence, scoring.score(evidence), where)
+    return ranker.ranking(count, high=high, is_default_count=is_default_count)
 
 
 def warm_up() -> None:

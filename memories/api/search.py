@@ -10,12 +10,15 @@ from documents.search import find_passages
 from longmemory.core import clock
 from longmemory.core.db.transactions import reading
 from longmemory.core.prompt import estimate_tokens
-from longmemory.search.selectors import Query
+from longmemory.search.selectors import Query, rank
 from longmemory.tenants.actors import Actor
-from memories.api.context import write_context
-from memories.notes.search import find_memories
+from memories.api.context import Writer
+from memories.api.serializers.search import MAX_QUERY_CHARS
+from memories.notes.search import Found, filtered, pinned, read_ranking
+from memories.searchlog.recording import logged
 from preferences.events.search import find_events
 from preferences.recall.reading import Recall, recall
+from stores.passwords import saved_passwords
 from stores.sources import own_source, shared_sources
 
 T = TypeVar("T")
@@ -27,27 +30,33 @@ DEFAULTS = {
 }
 
 
+@logged
 def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
     """Search as `SearchRequest` validated, and answer as `SearchResult`."""
     start = time.perf_counter()
     with reading():
         job = Search(actor, request)
         preferences = job.timed(job.preferences)
-        found = {
-            find.__name__: job.timed(find) for find in (job.memories, job.events, job.documents)
-        }
-    kept = {kind: relevant(found[kind], request.get("min_relevance", 0)) for kind in found}
-    budget = request.get("token_budget", DEFAULTS[job.accuracy]["token_budget"])
-    context, omitted = write_context(preferences, **kept, zone=job.zone, token_budget=budget)
+        found = job.timed(job.memories)
+        events, passages = job.timed(job.events), job.timed(job.documents)
+        writer = Writer(job.zone, job.own_store_id, saved_passwords(actor.tenant_id))
+    memories, events, passages = map(job.relevant, ([*found.memories.values()], events, passages))
+    notes = found.memories | found.related
+    found.shown = [ref for ref in found.shown if job.is_relevant(notes[ref])]
+    context = writer.write(preferences, found, events, passages, token_budget=job.token_budget)
+    listed = {memory["id"] for memory in memories}
     return {
-        "context": context,
+        "context": context.text,
         "preferences": preferences.preferences,
         "unresolved": preferences.unresolved,
-        **kept,
-        "filtered_out": sum(len(found[kind]) - len(kept[kind]) for kind in found),
-        "omitted": omitted + preferences.omitted,
-        "chars": len(context),
-        "tokens_estimate": estimate_tokens(len(context)),
+        "memories": memories,
+        "related": [n for n in notes.values() if n["in_context"] and n["id"] not in listed],
+        "events": events,
+        "documents": passages,
+        "filtered_out": job.filtered_out,
+        "omitted": context.omitted,
+        "chars": len(context.text),
+        "tokens_estimate": estimate_tokens(len(context.text)),
         "timings_ms": job.timings | {"total": milliseconds_since(start)},
     }
 
@@ -60,20 +69,23 @@ class Search:
         self.accuracy: str = request.get("accuracy", settings.CONFIG.accuracy)
         self.zone = request.get("timezone")
         self.at = clock.as_of(request.get("at"), self.zone)
-        self.query = Query(request["query"], self.at, self.zone)
+        self.query = Query.of_chat(turns(request), self.at, self.zone)
+        self.token_budget = request.get("token_budget", DEFAULTS[self.accuracy]["token_budget"])
         self.since, self.before = (
             clock.start_of(request[bound], self.zone) if bound in request else None
             for bound in ("since", "before")
         )
         name = request["user_id"]
         self.owner_id, self.sources = own_source(self.tenant_id, name) if name else (None, [])
+        self.own_store_id = self.sources[0].public_id if self.sources else None
         self.sources += shared_sources(
             self.tenant_id, name, request.get("task_id"), request.get("memory_store_ids", ())
         )
         self.timings: dict[str, float] = {}
+        self.filtered_out = 0
 
     def preferences(self) -> Recall:
-        return recall(
+        found = recall(
             owner_id=self.owner_id,
             at=self.at,
             persons=self.request.get("persons", ["*"]),
@@ -81,24 +93,32 @@ class Search:
             location=self.request.get("location"),
             occasion=self.request.get("occasion"),
             max_per_person=self.request.get("max_per_person"),
-            token_budget=self.request.get("token_budget", DEFAULTS[self.accuracy]["token_budget"]),
+            token_budget=self.token_budget,
             query=self.query,
         )
+        self.may_have_events = found.is_known
+        return found
 
-    def memories(self) -> Results:
-        return find_memories(
+    def memories(self) -> Found:
+        if not self.sources:
+            return Found()
+        request, store_ids = self.request, [source.store_id for source in self.sources]
+        ranking = rank(
             self.query,
-            self.sources,
+            [source.scope_id for source in self.sources],
             count=self.count("memories"),
             high=self.accuracy == "high",
-            topics=self.request.get("topics", ()),
-            metadata=self.request.get("metadata", {}),
+            is_default_count="memories" not in request and "limit" not in request,
             since=self.since,
             before=self.before,
+            only=filtered(store_ids, request.get("topics", ()), request.get("metadata", {})),
+            include=pinned(store_ids),
+            said=[m.text for m in request.get("messages", ()) if m.is_spoken],
         )
+        return read_ranking(ranking, self.sources)
 
     def events(self) -> Results:
-        if self.owner_id is None or not (count := self.count("events")):
+        if self.owner_id is None or not self.may_have_events or not (count := self.count("events")):
             return []
         return find_events(
             self.query, owner_id=self.owner_id, count=count, since=self.since, before=self.before
@@ -119,6 +139,15 @@ class Search:
     def count(self, kind: str) -> int:
         return int(self.request.get(kind, self.request.get("limit", DEFAULTS[self.accuracy][kind])))
 
+    def relevant(self, results: Results) -> Results:
+        kept = list(filter(self.is_relevant, results))
+        self.filtered_out += len(results) - len(kept)
+        return kept
+
+    def is_relevant(self, result: dict[str, Any]) -> bool:
+        lowest = self.request.get("min_relevance", 0)
+        return bool(result["relevance"]["score"] >= lowest or result.get("pinned"))
+
     def timed(self, part: Callable[[], T]) -> T:
         start = time.perf_counter()
         result = part()
@@ -126,8 +155,20 @@ class Search:
         return result
 
 
-def relevant(results: Results, lowest: float) -> Results:
-    return [r for r in results if r["relevance"]["score"] >= lowest or r.get("pinned")]
+def turns(request: dict[str, Any]) -> list[str]:
+    """What was said, up to the user's last message."""
+    if "query" in request:
+        return [request["query"]]
+    spoken = [message for message in request["messages"] if message.is_spoken]
+    while spoken and spoken[-1].role != "user":
+        spoken.pop()
+    return [_shortened(message.text) for message in spoken] or [""]
+
+
+def _shortened(text: str) -> str:
+    """A chat may hold a pasted file, and the question is at one end of it."""
+    half = MAX_QUERY_CHARS // 2
+    return text if len(text) <= MAX_QUERY_CHARS else f"{text[:half]}\n{text[-half:]}"
 
 
 def milliseconds_since(start: float) -> float:

@@ -1,83 +1,77 @@
 """The memories of a search: the index ranks, and this reads the notes that it names."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import orjson
 from django.db.models import Q
 
 from longmemory.core import clock
 from longmemory.core.db import sql
-from longmemory.core.db.labels import with_labels
-from longmemory.search.selectors import Hit, Query, rank
+from longmemory.search.arrays import Ints
+from longmemory.search.ranking.notes import NoteHit, Ranking
 from memories.models import Note
 from memories.notes import paths
+from memories.notes.labels import id_array, labelled_ids
 from stores.sources import Source
 
+Result = dict[str, Any]
 
-def find_memories(
-    query: Query,
-    sources: Sequence[Source],
-    *,
-    count: int,
-    high: bool,
-    since: datetime | None,
-    before: datetime | None,
-    topics: Sequence[str],
-    metadata: dict[str, Any],
-) -> list[dict[str, Any]]:
-    if not sources:
-        return []
+COLUMNS = """id, public_id, store_id, path, occurred_at, metadata, pinned, key, role, speaker,
+    conversation_id, content"""
+
+
+@dataclass
+class Found:
+    """Results by the id of their row, and what a prompt should show of them."""
+
+    memories: dict[int, Result] = field(default_factory=dict)
+    related: dict[int, Result] = field(default_factory=dict)
+    hits: dict[int, NoteHit] = field(default_factory=dict)
+    shown: list[int] = field(default_factory=list)
+
+
+def read_ranking(ranking: Ranking, sources: Sequence[Source]) -> Found:
+    hits = {hit.ref: hit for hit in ranking.hits + ranking.related}
+    successors = {hit.outdated_by for hit in hits.values() if hit.outdated_by}
+    rows = read([*successors.union(hits)])
     by_store = {source.store_id: source for source in sources}
-    pins = pinned(list(by_store))
-    hits = rank(
-        query,
-        [source.scope_id for source in sources],
-        count=count,
-        high=high,
-        since=since,
-        before=before,
-        only=labelled(list(by_store), topics, metadata) if topics or metadata else None,
-        include=pins,
+    memories, related = (
+        {hit.ref: result(hit, rows, by_store) for hit in some}
+        for some in (ranking.hits, ranking.related)
     )
-    hits = make_room(hits, set(pins), count)
-    notes = read([hit.ref for hit in hits])
-    results = []
-    for hit in hits:
-        public_id, store_id, path, occurred_at, labels, is_pinned, content = notes[hit.ref]
-        results.append(
-            {
-                "id": public_id,
-                "memory_store_id": by_store[store_id].public_id,
-                "path": by_store[store_id].mount_path + path,
-                "text": content[hit.start : hit.end],
-                "occurred_at": clock.stamp(sql.from_column(occurred_at)),
-                "topic": paths.topic_of(path),
-                "metadata": orjson.loads(labels),
-                "pinned": bool(is_pinned),
-                "relevance": {"score": hit.score, "matched": hit.matched},
-            }
-        )
-    return results
+    return Found(memories, related, hits, ranking.shown)
 
 
-def make_room(hits: list[Hit], pins: set[int], count: int) -> list[Hit]:
-    """Pinned memories take the last places of the count, but leave the search half of them."""
-    others = [hit.ref for hit in hits if hit.ref not in pins]
-    room = max(count - (len(hits) - len(others)), (count + 1) // 2)
-    dropped = set(others[room:])
-    return [hit for hit in hits if hit.ref not in dropped]
+def result(hit: NoteHit, rows: dict[int, tuple[Any, ...]], sources: dict[int, Source]) -> Result:
+    _, public_id, store_id, path, at, labels, is_pinned, key, role, name, chat, text = rows[hit.ref]
+    return {
+        "id": public_id,
+        "memory_store_id": sources[store_id].public_id,
+        "path": sources[store_id].mount_path + path,
+        "text": text[hit.start : hit.end],
+        "occurred_at": clock.stamp(sql.from_column(at)),
+        "topic": paths.topic_of(path),
+        "metadata": orjson.loads(labels),
+        "pinned": bool(is_pinned),
+        "key": key,
+        "role": role,
+        "name": name,
+        "conversation_id": chat,
+        "in_context": False,
+        "outdated_by": hit.outdated_by and rows[hit.outdated_by][1],
+        "relevance": {"score": hit.score, "matched": hit.matched, "reasons": hit.reasons},
+    }
 
 
 def read(note_ids: list[int]) -> dict[int, tuple[Any, ...]]:
     return {
-        row[0]: row[1:]
+        row[0]: row
         for some in sql.chunks(note_ids)
         for row in sql.rows(
-            "SELECT id, public_id, store_id, path, occurred_at, metadata, pinned, content"
-            f" FROM memories_note WHERE id IN ({sql.marks(some)})",
-            some,
+            f"SELECT {COLUMNS} FROM memories_note WHERE id IN ({sql.marks(some)})", some
         )
     }
 
@@ -89,12 +83,13 @@ def pinned(store_ids: list[int]) -> list[int]:
     return [note_id for (note_id,) in sql.rows(statement, store_ids)]
 
 
-def labelled(store_ids: list[int], topics: Sequence[str], metadata: dict[str, Any]) -> list[int]:
-    """The notes under any of the topics whose metadata has all of these values."""
-    notes = Note.objects.filter(under_topics(topics), store_id__in=store_ids)
-    if not metadata:
-        return list(notes.values_list("id", flat=True))
-    return [note_id for (note_id,) in with_labels(notes, metadata, "id")]
+def filtered(store_ids: list[int], topics: Sequence[str], metadata: dict[str, Any]) -> Ints | None:
+    """The notes under any of the topics whose metadata passes the filter, or None for all."""
+    labelled = labelled_ids(store_ids, metadata) if metadata else None
+    if not topics:
+        return labelled
+    inside = id_array(Note.objects.filter(under_topics(topics), store_id__in=store_ids))
+    return inside if labelled is None else inside[np.isin(inside, labelled)]
 
 
 def under_topics(topics: Sequence[str]) -> Q:

@@ -79,7 +79,7 @@ def test_a_pinned_memory_is_in_every_search_until_it_expires(api):
     options = {"memories": 1, "min_relevance": 0.01}
     assert api.found("tea", at="2040-06-30T15:00:00Z", **options)[1:] == [ALLERGY]
     assert ALLERGY not in api.found("shellfish", at="2040-07-01", **options)
-    assert ALLERGY in api.search("tea", token_budget=30)["context"]
+    assert ALLERGY in api.search("tea", token_budget=40)["context"]
 
 
 def test_at_hides_no_later_memory(api):

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from longmemory.search import selectors, services
+from longmemory.search import matching, selectors, services
 from longmemory.search.selectors import Query
 
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)  # a Wednesday
@@ -45,10 +45,10 @@ class Shelf:
         services.remove(self.id, refs)
 
     def rank(self, text, count=10, **options):
-        return selectors.rank(Query(text, NOW, UTC), [self.id], count=count, **options)
+        return selectors.rank(Query(text, NOW, UTC), [self.id], count=count, **options).hits
 
     def match(self, text, count=5, **options):
-        return selectors.match(Query(text, NOW, UTC), [self.id], count=count, **options)
+        return matching.match(Query(text, NOW, UTC), self.id, count=count, **options)
 
     def ranked(self, text, count=10, **options):
         return self.read(self.rank(text, count, **options))
@@ -61,4 +61,4 @@ class Shelf:
 
     def outcome(self, hits):
         """All that hits say, apart from their refs."""
-        return [(text, *hit[1:]) for text, hit in zip(self.read(hits), hits, strict=True)]
+        return [(text, *hit[1:5]) for text, hit in zip(self.read(hits), hits, strict=True)]

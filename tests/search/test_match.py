@@ -1,11 +1,9 @@
-from datetime import UTC, timedelta
+from datetime import timedelta
 
 import pytest
 
-from longmemory.search import selectors
-from longmemory.search.selectors import Query
 from longmemory.search.storage import term_postings
-from tests.search.shelf import EVERYDAY, NOW, day
+from tests.search.shelf import NOW, day
 
 TEXTS = {
     "en": "The museum opens at nine and is closed on Mondays",
@@ -94,23 +92,18 @@ def test_a_ref_answers_once_with_its_best_passage(shelf):
 
 
 def test_filters_apply_before_the_cut(shelf):
-    refs = shelf.add("Tea at one", "Tea at two", "Coffee", at=day("2025-01-01"), apart=timedelta(1))
+    shelf.add("Tea at one", "Tea at two", "Coffee", at=day("2025-01-01"), apart=timedelta(1))
     shelf.add(*(f"Tea tea {n}" for n in range(200)))
-    assert shelf.matched("tea", only=refs[1:]) == ["Tea at two"]
     assert shelf.matched("tea", before=day("2025-01-02")) == ["Tea at one"]
     assert shelf.matched("tea", since=NOW + timedelta(1)) == []
 
 
-def test_scopes_are_searched_together_and_others_change_nothing(shelf, new_shelf):
-    menu, unrelated = new_shelf(), new_shelf()
-    (own,) = shelf.add("Lentil stew")
-    (both,) = menu.add("Lentil soup")
-    unrelated.add(*EVERYDAY)
-    query, ids = Query("lentil soup", NOW, UTC), [shelf.id, unrelated.id, menu.id]
-    hits = selectors.match(query, ids, count=5)
+def test_another_scope_changes_nothing(shelf, new_shelf):
+    shelf.add("Lentil stew", "Lentil soup")
+    hits = shelf.match("lentil soup")
     new_shelf().add(*["Soup"] * 50)
-    assert [hit.ref for hit in hits] == [both, own]
-    assert selectors.match(query, ids, count=5) == hits
+    assert shelf.read(hits) == ["Lentil soup", "Lentil stew"]
+    assert shelf.match("lentil soup") == hits
 
 
 def test_words_too_common_to_read_in_full_still_find_where_they_meet(shelf, monkeypatch):

@@ -164,7 +164,7 @@ def test_a_day_is_counted_in_the_query_zone(shelf):
     (late,) = shelf.add("Swam two miles", at=day("2026-06-16T20:00"))
 
     def first(zone):
-        return selectors.rank(Query("swim on 16 June", NOW, zone), [shelf.id], count=1)[0].ref
+        return selectors.rank(Query("swim on 16 June", NOW, zone), [shelf.id], count=1).hits[0].ref
 
     assert (first(UTC), first(ZoneInfo("Asia/Tokyo"))) == (late, early)
 
@@ -235,7 +235,7 @@ def test_several_scopes_are_ranked_together(shelf, new_shelf):
     hits = selectors.rank(
         Query("office wifi", NOW, UTC), [shelf.id, shared.id, new_shelf().id], count=2
     )
-    assert [hit.ref for hit in hits] == [fully, partly]
+    assert [hit.ref for hit in hits.hits] == [fully, partly]
 
 
 def test_high_accuracy_puts_neighbours_right_behind_a_hit(shelf):
@@ -258,5 +258,4 @@ def test_high_accuracy_leaves_out_common_words_from_100_memories(shelf, others, 
 
 def test_no_scope_costs_no_statement(db, django_assert_num_queries):
     with django_assert_num_queries(0):
-        assert selectors.rank(Query("tea", NOW, UTC), [], count=5) == []
-        assert selectors.match(Query("tea", NOW, UTC), [], count=5) == []
+        assert selectors.rank(Query("tea", NOW, UTC), [], count=5).hits == []

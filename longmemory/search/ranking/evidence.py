@@ -1,6 +1,7 @@
 """What a query has in common with each entry, worked out once for all the signals."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from django.utils.functional import cached_property
@@ -12,7 +13,10 @@ from longmemory.search.text import vectors
 from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import LENGTH, WORD_DIMENSIONS
+from longmemory.search.understanding.facts import Facts
+from longmemory.search.understanding.networks import probability
 
+DAY = 24 * 60 * 60
 MAX_KEY_WORDS = 24
 MIN_SIMILARITY = 0.3  # the cosine at which one word starts to stand in for another
 UNSEEN = 0.7  # a word that no entry holds may just be a way of asking
@@ -52,21 +56,50 @@ class Evidence:
     def named(self) -> dict[int, Mask]:
         """The query's words that many entries start with, each with those entries."""
         enough = max(REGULAR_LINES, REGULAR_SHARE * len(self.timeline))
-        common = np.flatnonzero((self.holders >= enough) & self.query.content_words).tolist()
-        leads = {word: self.entries.lead == self.query.terms.terms[word] for word in common}
-        return {word: led for word, led in leads.items() if np.count_nonzero(led) >= enough}
+        is_common = (self.holders >= min(enough, CHAT_LINES)) & self.query.content_words
+        terms = self.query.terms.terms
+        leads = {w: self.entries.lead == terms[w] for w in np.flatnonzero(is_common).tolist()}
+        return {
+            word: led
+            for word, led in leads.items()
+            if np.count_nonzero(led) >= enough or self._is_speaker(led)
+        }
+
+    def _is_speaker(self, led: Mask) -> bool:
+        return bool(self.timeline.has(Cue.SPEAKER) @ led >= CHAT_LINES)
 
     @cached_property
     def word_weights(self) -> Floats:
         """A speaker's name and "last week" say which lines to read, and are not searched for."""
         weights: Floats = self.query.weights * self.searched
         relative = [mention.phrase for mention in self.query.mentions if mention.is_relative]
-        if relative and relative != [self.query.text.strip().lower()]:
+        is_all_asked = relative == [self.query.text.strip().lower()]
+        if relative and (self.of_named_date.any() or not is_all_asked):
             weights[self.query.words_of(relative)] = 0
         for word, led in self.named.items():
-            if self.timeline.has(Cue.SPEAKER) @ led >= CHAT_LINES:
+            if self._is_speaker(led):
                 weights[word] = 0
         return weights
+
+    @cached_property
+    def of_named_date(self) -> Mask:
+        """Entries from a time that the query names."""
+        return self.entries.within(self.query.periods)
+
+    @cached_property
+    def fits_named_date(self) -> Mask:
+        """Those, and entries that speak of it."""
+        tells = (self.entries.tell_of(*period) for period in self.query.periods)
+        return reduce(np.logical_or, tells, self.of_named_date)
+
+    @cached_property
+    def asks_about_date(self) -> bool:
+        """Whether it names a past time that there are entries for, or nothing but a time."""
+        query, now = self.query, self.query.at.timestamp()
+        if not query.periods or not self.fits_named_date.any():
+            return False
+        topical = query.content_words & ~query.words_of(each.phrase for each in query.mentions)
+        return not topical.any() or any(start < now - DAY for start, _ in query.periods)
 
     # Words
 
@@ -132,6 +165,10 @@ class Evidence:
         return self.shares @ self.soft
 
     @cached_property
+    def exact_coverage(self) -> Floats:
+        return self.shares @ self.exact
+
+    @cached_property
     def window(self) -> Floats:
         """Word by entry: the same, counting what the neighbouring entries say."""
         table = self.soft.copy()
@@ -155,6 +192,28 @@ class Evidence:
         vector = unit(self.query.vector + keys)
         cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
         return cosines * self.query.vector_share
+
+    # Lasting facts
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts.joined([corpus.facts for corpus in self.matches.corpora])
+
+    @cached_property
+    def is_judged(self) -> bool:
+        """Whether the classifiers know the query's language."""
+        return self.query.judgement.odds.foreign < 0
+
+    @cached_property
+    def is_request(self) -> float:
+        return float(probability(np.float32(self.query.judgement.odds.request)))
+
+    @cached_property
+    def dependence(self) -> Floats:
+        """How far each entry is a fact in an area of life that the query depends on."""
+        overlap = np.zeros(len(self.timeline), np.float32)
+        overlap[self.facts.rows] = self.facts.about @ self.query.judgement.depends_on
+        return overlap * self.facts.probability
 
     # Entries among themselves
 

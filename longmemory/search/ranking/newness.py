@@ -5,20 +5,21 @@ import numpy as np
 from longmemory.search.arrays import Floats, Ints, Mask, best
 from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.ranking.matches import FOUND
-from longmemory.search.ranking.signals import assistant, tells_of_named_date, within_named_date
+from longmemory.search.ranking.signals import assistant
 
-ABOUT_EQUAL = 4.0  # in the sum of the signals, where a good match has about twelve
+ABOUT_EQUAL = 4.5  # in the sum of the signals, where a good match has about twelve
 HEAD = 10  # further down, a shared word is often chance, so the texts must be alike too
 ALIKE = 0.8
+AS_FACTUAL = 0.45
 CONTENDERS = 512
 
 
-def newer_first(evidence: Evidence, scores: Floats) -> None:
-    """Let entries that match the same words about equally trade scores, in order of age."""
+def newer_first(evidence: Evidence, scores: Floats) -> Floats:
+    """Numbers to sort by: entries that match the same words about equally go in order of age."""
     has_words = _content_words(evidence) >= FOUND**2
     rows = np.flatnonzero(has_words.any(axis=0))
     if len(rows) < 2:
-        return
+        return scores
     rows = rows[best(scores[rows], CONTENDERS)]
     kinds = _kinds_of_match(evidence, has_words, rows)
     by_kind = kinds.argsort(kind="stable")  # and in each kind, the best first
@@ -26,15 +27,17 @@ def newer_first(evidence: Evidence, scores: Floats) -> None:
     equal = _about_equal(evidence, scores, rows, leaders=rows[kinds.searchsorted(kinds)])
     rows, kinds = rows[equal], kinds[equal]
     by_age = np.lexsort((-rows, -evidence.entries.occurred_at[rows], kinds))
-    scores[rows[by_age]] = scores[rows]
+    places = scores.copy()
+    places[rows[by_age]] = scores[rows]
+    return places
 
 
 def newest_copies(evidence: Evidence, rows: list[int], passing: Mask, pinned: Mask) -> list[int]:
     """Of identical texts the newest is shown, unless another is pinned or of the date asked for."""
     timeline, shown = evidence.timeline, list(rows)
-    digests = evidence.entries.digest[rows].tolist()
-    if repeated := [at for at, digest in enumerate(digests) if digest in timeline.repeated_texts]:
-        claims = [evidence.entries.occurred_at, _of_named_date(evidence), pinned]
+    results = timeline.result[rows].tolist()
+    if repeated := [at for at, result in enumerate(results) if result in timeline.repeated_texts]:
+        claims = [evidence.entries.occurred_at, evidence.fits_named_date, pinned]
         for place in repeated:
             copies = timeline.same_text(rows[place])
             copies = copies[passing[copies]]
@@ -50,7 +53,8 @@ def _kinds_of_match(evidence: Evidence, has_words: Mask, rows: Ints) -> Ints:
     """One number for the words, the speaker and the date that an entry matches."""
     kinds = (1 << np.arange(len(has_words))) @ has_words[:, rows]
     by_parts = _by_parts(evidence, has_words)
-    for flag in (*evidence.named.values(), assistant(evidence), _of_named_date(evidence), by_parts):
+    flags = assistant(evidence), evidence.fits_named_date, by_parts
+    for flag in (*evidence.named.values(), *flags):
         kinds = 2 * kinds + (flag[rows] > 0)
     return kinds
 
@@ -69,15 +73,10 @@ def _by_parts(evidence: Evidence, has_words: Mask) -> Mask:
 def _about_equal(evidence: Evidence, scores: Floats, rows: Ints, leaders: Ints) -> Mask:
     own, words = scores[rows], evidence.entries.words
     close = own > scores[leaders] - ABOUT_EQUAL
+    # "Could not find my passport number" has the words of the fact, and doesn't replace it.
+    close &= evidence.facts.probability[rows] >= AS_FACTUAL * evidence.facts.probability[leaders]
     equal = close & ((own >= scores[best(scores, HEAD)[-1]]) | (rows == leaders))
     as_long = 5 * abs(words[rows] - words[leaders]) <= words[leaders] + 5
     if (doubtful := close & as_long & ~equal).any():
         equal[doubtful] = evidence.likeness(rows[doubtful], leaders[doubtful]) > ALIKE
     return equal
-
-
-def _of_named_date(evidence: Evidence) -> Mask:
-    within, tells = within_named_date(evidence), tells_of_named_date(evidence)
-    if within is None or tells is None:
-        return np.zeros(len(evidence.entries), bool)
-    return within + tells > 0

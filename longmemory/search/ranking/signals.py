@@ -11,10 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from longmemory.search.arrays import Floats, Mask, as_shares, best, joined
-from longmemory.search.ranking.evidence import Evidence
+from longmemory.search.ranking.evidence import DAY, Evidence
 from longmemory.search.text.cues import Cue
 
-DAY = 24 * 60 * 60
 DAYS_AFTER, DAYS_BEFORE = 7, 3  # people tell of a day for a while after it, and a little before
 SHORT_CHARS = 400
 SMALL_STORE = 50
@@ -43,7 +42,7 @@ def similar_words(e: Evidence) -> Floats:
 def word_in_small_store(e: Evidence) -> Floats:
     """Among a few memories, a shared word is seldom chance."""
     smallness = 1 / (1 + (e.matches.stats.entries / SMALL_STORE) ** 2)
-    return np.sqrt(e.shares @ e.exact) * smallness
+    return np.sqrt(e.exact_coverage) * smallness
 
 
 @signal
@@ -131,6 +130,39 @@ def meaning_for_advice(e: Evidence) -> Floats | None:
     return e.meaning if e.asks(Cue.ASKS_ADVICE) else None
 
 
+# Lasting facts
+
+
+@signal
+def fact_in_area(e: Evidence) -> Floats | None:
+    """Counts for less where many facts are in that area, or where something has the words."""
+    if not e.is_judged or e.asks_about_date:
+        return None
+    strengths = e.dependence**2
+    return strengths * ((1.1 - e.coverage.max()) / (1 + strengths.sum() / 3))
+
+
+@signal
+def fact_in_area_for_request(e: Evidence) -> Floats | None:
+    if not e.is_judged or e.asks_about_date:
+        return None
+    return e.dependence * (e.is_request * (1 - e.coverage.max()))
+
+
+@signal
+def words_for_request(e: Evidence) -> Floats | None:
+    """What a request depends on seldom has its words, so they count for less."""
+    return e.window_coverage * e.is_request if e.is_judged else None
+
+
+@signal
+def changes_a_match(e: Evidence) -> Floats:
+    """ "We got the keys in Bristol" answers what "I live in Leeds" matches."""
+    old, new, chances = e.facts.links
+    gains = np.maximum((e.coverage[old] + e.meaning[old]) - (e.coverage[new] + e.meaning[new]), 0)
+    return np.bincount(new, chances * gains, len(e.timeline))
+
+
 # Who and when
 
 
@@ -148,7 +180,7 @@ def first_named_speaker(e: Evidence) -> Mask | None:
 
 @signal
 def assistant(e: Evidence) -> Floats:
-    return e.timeline.has(Cue.ASSISTANT)
+    return e.timeline.is_assistant
 
 
 @signal
@@ -158,8 +190,7 @@ def assistant_for_recap(e: Evidence) -> Floats | None:
 
 @signal
 def within_named_date(e: Evidence) -> Floats | None:
-    times = e.entries.occurred_at
-    return _best_date(e, lambda start, end: (start <= times) & (times < end))
+    return _best_date(e, lambda start, end: e.entries.within([(start, end)]))
 
 
 @signal
@@ -174,13 +205,7 @@ def near_named_date(e: Evidence) -> Floats | None:
 
 @signal
 def tells_of_named_date(e: Evidence) -> Floats | None:
-    """Speaks of that time, as "yesterday" does a day later, and not of one far longer."""
-    first, until = e.entries.tells_from, e.entries.tells_until
-
-    def fits(start: float, end: float) -> Mask:
-        return (first < end) & (until > start) & (until - first <= 31 * DAY + 8 * (end - start))
-
-    return _best_date(e, fits)
+    return _best_date(e, e.entries.tell_of)
 
 
 def _best_date(e: Evidence, fit: Callable[[float, float], Floats | Mask]) -> Floats | None:

@@ -14,10 +14,11 @@ from longmemory.search.storage.timeline import Entries, Timeline
 from longmemory.search.text.analysis import TERM, TRAITS
 from longmemory.search.text.vectors import DIMENSIONS
 from longmemory.search.text.words import FORM_BITS
+from longmemory.search.understanding.facts import Facts
 
 RARE = 3  # a word is rare if no more entries hold it
 LINKING = 15  # and it still links them if no more do
-BYTES_AN_ENTRY = DIMENSIONS + 200  # its vector, its facts and what the timeline derives
+BYTES_AN_ENTRY = DIMENSIONS + 380  # its vector, its traits and what is derived from them
 BYTES_A_POSTING = 6
 BYTES_A_FORM = 48
 BYTES_OF_OBJECTS = 10_000
@@ -35,11 +36,12 @@ class Row(NamedTuple):
     vector: bytes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Corpus:
     entries: Entries
     meanings: Meanings
     index: Inverted
+    _earlier_facts: Facts | None = None  # of the corpus that this one was made from
 
     @classmethod
     def of(cls, rows: Sequence[tuple]) -> "Corpus":
@@ -72,23 +74,28 @@ class Corpus:
         new = self._unordered(rows, first_row=len(self))
         entries = Entries.joined([self.entries, new.entries])
         meanings, index = self.meanings.plus(new.meanings), self.index.plus(new.index)
-        return Corpus(entries, meanings, index)._in_time_order()
+        return Corpus(entries, meanings, index, self._earlier_facts)._in_time_order()
 
     def keeping(self, kept: Mask) -> "Corpus":
         return self._rearranged(np.flatnonzero(kept))
 
     def _in_time_order(self) -> "Corpus":
-        # Stable, so the passages of a text stay in the order added.
-        order = np.lexsort((self.entries.ref, self.entries.occurred_at))
+        order = self.entries.reading_order()
         return self if (order[1:] > order[:-1]).all() else self._rearranged(order)
 
     def _rearranged(self, order: Ints) -> "Corpus":
         index = self.index.rearranged(order, len(self))
-        return Corpus(self.entries.take(order), self.meanings.take(order), index)
+        entries, meanings = self.entries.take(order), self.meanings.take(order)
+        return Corpus(entries, meanings, index, self._earlier_facts)
 
     @cached_property
     def timeline(self) -> Timeline:
         return Timeline.of(self.entries)
+
+    @cached_property
+    def facts(self) -> Facts:
+        self._earlier_facts = Facts.of(self.timeline, self.meanings.table, self._earlier_facts)
+        return self._earlier_facts
 
     @cached_property
     def novelty(self) -> Floats:

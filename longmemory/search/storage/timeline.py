@@ -11,6 +11,7 @@ from longmemory.search.arrays import Floats, Ints, Mask, runs
 from longmemory.search.text.cues import Cue
 
 SESSION_GAP_SECONDS = 30 * 60
+MONTH = 31 * 24 * 60 * 60
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Entries:
     expires_at: Floats
     digest: Ints
     lead: Ints
+    conversation: Ints
     start: Ints
     end: Ints
     text_chars: Ints
@@ -30,6 +32,12 @@ class Entries:
     cues: Ints
     tells_from: Floats
     tells_until: Floats
+    fact: Ints
+    change: Ints
+    changeable: Ints
+    foreign: Ints
+    keywords: Ints
+    about: Ints
 
     def __len__(self) -> int:
         return len(self.id)
@@ -41,12 +49,36 @@ class Entries:
         return cls(*map(np.concatenate, zip(*(vars(one).values() for one in several), strict=True)))
 
     def take(self, rows: Ints) -> "Entries":
-        return Entries(*(column.take(rows) for column in vars(self).values()))
+        return Entries(*(column.take(rows, axis=0) for column in vars(self).values()))
+
+    def within(self, periods: Sequence[tuple[float, float]]) -> Mask:
+        inside = np.zeros(len(self), bool)
+        for start, end in periods:
+            inside |= (start <= self.occurred_at) & (self.occurred_at < end)
+        return inside
+
+    def tell_of(self, start: float, end: float) -> Mask:
+        """Which speak of that time, as "yesterday" does a day later, and not of one far longer."""
+        first, until = self.tells_from, self.tells_until
+        return (first < end) & (until > start) & (until - first <= MONTH + 8 * (end - start))
+
+    def reading_order(self) -> Ints:
+        """By time, but with each conversation's lines together from where it began."""
+        order = np.lexsort((self.ref, self.occurred_at))  # Stable: passages stay in order.
+        conversations = self.conversation[order]
+        if not conversations.any():
+            return order
+        _, firsts, which = np.unique(conversations, return_index=True, return_inverse=True)
+        places = np.where(conversations, firsts[which], np.arange(len(order)))
+        return order[places.argsort(kind="stable")]
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """The entries of one scope, or of several end to end. A session has no long pause."""
+    """The entries of one scope, or of several end to end.
+
+    A session is a stretch of one conversation with no long pause.
+    """
 
     entries: Entries
     opens_session: Mask
@@ -55,7 +87,9 @@ class Timeline:
     @classmethod
     def of(cls, entries: Entries) -> Self:
         pauses = entries.occurred_at[1:] - entries.occurred_at[:-1]
-        return cls(entries, np.append(True, pauses > SESSION_GAP_SECONDS)[: len(entries)])
+        switches = entries.conversation[1:] != entries.conversation[:-1]
+        opens = np.append(True, (pauses > SESSION_GAP_SECONDS) | switches)
+        return cls(entries, opens[: len(entries)])
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
@@ -74,6 +108,30 @@ class Timeline:
         return self._cues[cue]
 
     @cached_property
+    def is_assistant(self) -> Floats:
+        """Only where someone else speaks too: alone, "Assistant: Priya" is a label."""
+        named = self.has(Cue.ASSISTANT)
+        return named * (self.has(Cue.SPEAKER) > named).any()
+
+    @cached_property
+    def is_short_answer(self) -> Mask:
+        asks = self.has(Cue.QUESTION | Cue.SPEAKER)
+        return self.previous(asks) * self.has(Cue.SHORT | Cue.SPEAKER) > asks
+
+    @cached_property
+    def short_answers(self) -> frozenset[int]:
+        return frozenset(np.flatnonzero(self.is_short_answer).tolist())
+
+    @cached_property
+    def chars(self) -> Ints:
+        return self.entries.end - self.entries.start
+
+    @cached_property
+    def result(self) -> Ints:
+        """A number that entries share if search shows them as one result."""
+        return np.where(self.has(Cue.MERGES), self.entries.digest, self.entries.ref)
+
+    @cached_property
     def relative_length(self) -> Floats:
         """The logarithm of each entry's length over the mean."""
         words = self.entries.words.astype(np.float32)
@@ -86,6 +144,11 @@ class Timeline:
     @cached_property
     def _sessions(self) -> tuple[Ints, Ints]:
         return runs(self.session)
+
+    @cached_property
+    def session_start(self) -> Floats:
+        starts, lengths = self._sessions
+        return self.entries.occurred_at[starts].repeat(lengths)
 
     @cached_property
     def earliness(self) -> Floats:
@@ -132,12 +195,12 @@ class Timeline:
 
     @cached_property
     def _by_text(self) -> tuple[Ints, Ints]:
-        order = np.argsort(self.entries.digest)
-        return order, self.entries.digest[order]
+        order = np.argsort(self.result)
+        return order, self.result[order]
 
     @cached_property
     def repeated_texts(self) -> frozenset[int]:
-        """The digests that more than one ref has."""
+        """The results that more than one ref has."""
         order, digests = self._by_text
         refs = self.entries.ref[order]
         return frozenset(
@@ -147,5 +210,5 @@ class Timeline:
     def same_text(self, row: int) -> Ints:
         """Every passage of every entry with this one's text, in order."""
         order, digests = self._by_text
-        digest = self.entries.digest[row]
+        digest = self.result[row]
         return np.sort(order[digests.searchsorted(digest) : digests.searchsorted(digest, "right")])

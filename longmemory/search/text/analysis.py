@@ -13,18 +13,31 @@ import numpy as np
 
 from longmemory.search.text import cues, dates, passages, vectors
 from longmemory.search.text.cues import Cue
-from longmemory.search.text.speakers import ASSISTANT_NAMES, Origin, named_speaker
+from longmemory.search.text.speakers import (
+    ASSISTANT_NAMES,
+    USER_NAMES,
+    Origin,
+    merges_with_copies,
+    named_speaker,
+)
 from longmemory.search.text.words import FORM_BITS, Word, locate, words
+from longmemory.search.understanding import networks
+from longmemory.search.understanding.areas import AREAS
+from longmemory.search.understanding.classifier import judge
 
-VERSION = 2  # Raise it with any change to what is kept of a text: servers then rebuild their index.
+VERSION = 3  # Raise it with any change to what is kept of a text: servers then rebuild their index.
 PLAIN = Origin()
+SHORT_WORDS = 4
+KEYWORDS = 8
+ODDS_LEVELS, AREA_LEVELS = 10, 255  # to a unit, so that each fits a byte
 
 # The two kinds of record in an entry's blobs.
 TERM = np.dtype([("form", "<i8"), ("pieces", "<u8"), ("count", "<u2")])
 TRAITS = np.dtype(
     [
-        ("digest", "<i8"),  # of the whole text, to show identical texts once
+        ("digest", "<i8"),  # of the whole text, without its speaker
         ("lead", "<i8"),  # the term of the text's first word: its speaker or subject
+        ("conversation", "<i4"),  # a hash of its id, or zero
         ("start", "<i4"),
         ("end", "<i4"),
         ("text_chars", "<i4"),
@@ -32,10 +45,16 @@ TRAITS = np.dtype(
         ("cues", "<i4"),
         ("tells_from", "<f8"),  # the period that the text speaks of, in epoch seconds
         ("tells_until", "<f8"),
+        ("fact", "i1"),  # These four are the classifier's odds.
+        ("change", "i1"),
+        ("changeable", "i1"),
+        ("foreign", "i1"),
+        ("keywords", "<u2", KEYWORDS),  # short hashes of the words that say most
+        ("about", "u1", len(AREAS)),
     ]
 )
 _pack_term = struct.Struct("<qQH").pack
-_pack_traits = struct.Struct("<qqiiiiidd").pack
+_pack_traits = struct.Struct(f"<qqiiiiiidd4b{KEYWORDS}H").pack
 
 _PUNCTUATION_CUES = {
     Cue.QUESTION.value: re.compile(r"[?？؟]"),
@@ -59,7 +78,8 @@ class Analysed:
 def built_by() -> str:
     """All that decides what `analyse` gives. An index that was built by another is rebuilt."""
     libraries = (f"{name} {version(name)}" for name in ("pystemmer", "simplemma"))
-    return ", ".join([f"analysis {VERSION}", *libraries])
+    weights = blake2b(networks.FILE.read_bytes(), digest_size=4).hexdigest()
+    return ", ".join([f"analysis {VERSION}", f"weights {weights}", *libraries])
 
 
 def analyse(text: str, *, occurred_at: datetime | None = None, origin: Origin = PLAIN) -> Analysed:
@@ -72,26 +92,43 @@ def analyse(text: str, *, occurred_at: datetime | None = None, origin: Origin = 
     )
 
 
+def digest(text: str, size: int = 8) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=size).digest(), signed=True)
+
+
 class _Text:
-    """What the passages of one text share."""
+    """What the passages of one text share. A message reads as its `Name: text` would."""
 
     def __init__(self, text: str, occurred_at: datetime | None, origin: Origin) -> None:
         self.text, self.occurred_at = text, occurred_at
-        self.digest = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
-        self.lead = next((each.word.term for each in locate(text[:70]) if not each.is_fragment), 0)
         name, self.speech_starts = (origin.name, 0) if origin.role else named_speaker(text)
+        self.name_words = words(name)
+        self.digest = digest(text[self.speech_starts :])
+        self.conversation = digest(origin.conversation, 4) if origin.conversation else 0
+        self.lead = next((w.word.term for w in locate(name or text[:70]) if not w.is_fragment), 0)
         self.cues = _speaker_cues(origin.role or name) if name else 0
+        self.cues |= Cue.MERGES if merges_with_copies(text, origin) else 0
+        self.is_role = bool(origin.role) or name.lower() in USER_NAMES | ASSISTANT_NAMES
 
     def passage(self, start: int, end: int) -> Passage:
-        found = words(self.text[start:end])
         speech = self.text[max(start, self.speech_starts) : end]
+        said = words(speech)
+        found = said if start else self.name_words + said
+        is_short = len(said) <= SHORT_WORDS and not start
+        # In "Allergy: peanuts" the name is a label, and says half of it.
+        is_labelled = is_short and not self.is_role
+        pieces = vectors.pieces((self.text[start:end] if is_labelled else speech).lower())
+        vector = vectors.of_text(pieces)
+        odds, about, _ = judge(pieces, vector, said)
         traits = _pack_traits(
-            *(self.digest, self.lead, start, end, len(self.text), len(found)),
-            self.cues | _sentence_cues(speech, found),
+            *(self.digest, self.lead, self.conversation, start, end, len(self.text), len(found)),
+            self.cues | _sentence_cues(speech, said) | (Cue.SHORT if is_short else 0),
             *_period_told(speech, self.occurred_at),
+            *map(_byte, (odds.fact, odds.change, odds.changeable, odds.foreign)),
+            *_keywords(said),
         )
-        vector = vectors.quantised(vectors.of_text(vectors.pieces(speech)))
-        return Passage(traits, _term_records(found), vector)
+        traits += np.rint(about * AREA_LEVELS).astype(np.uint8).tobytes()
+        return Passage(traits, term_records(found), vectors.quantised(vector))
 
 
 def _speaker_cues(name: str) -> int:
@@ -114,7 +151,17 @@ def _period_told(speech: str, occurred_at: datetime | None) -> tuple[float, floa
     return 0, 0
 
 
-def _term_records(found: list[Word]) -> bytes:
+def _byte(odds: float) -> int:
+    return max(-127, min(round(odds * ODDS_LEVELS), 127))
+
+
+def _keywords(found: list[Word]) -> list[int]:
+    weights = {word.term: vectors.weight_of_word(word.pieces) for word in found}
+    terms = sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS]
+    return [(term >> 16) % 0xFFFF + 1 for term in terms] + [0] * (KEYWORDS - len(terms))
+
+
+def term_records(found: list[Word]) -> bytes:
     counts = Counter([word.term for word in found])
     counts.update([part for word in found for part in word.parts])
     pieces = {word.term: word.pieces for word in found}

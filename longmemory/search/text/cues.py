@@ -7,6 +7,8 @@ from collections.abc import Set
 class Cue(enum.IntFlag):
     SPEAKER = enum.auto()  # starts with "Name:"
     ASSISTANT = enum.auto()
+    MERGES = enum.auto()  # shown once with its copies
+    SHORT = enum.auto()
     QUESTION = enum.auto()
     FIRST_PERSON = enum.auto()
     TIME = enum.auto()
@@ -18,6 +20,7 @@ class Cue(enum.IntFlag):
     ASKS_NAME = enum.auto()
     ASKS_ADVICE = enum.auto()
     ASKS_RECAP = enum.auto()
+    REFERS_BACK = enum.auto()
 
 
 _MARKERS = {
@@ -35,6 +38,8 @@ _MARKERS = {
         should advice tips ideas best good ways help""",
     Cue.ASKS_RECAP: """summary summarize summarise recap remind recommended suggested said told
         gave provided discussed talked""",
+    Cue.REFERS_BACK: """it its that this those these they them their he him his she her hers there
+        one ones same another instead too also again else yes yeah sure please""",
 }
 _CUES_OF_WORD: dict[str, int] = {}
 for _cue, _words in _MARKERS.items():

@@ -1,11 +1,11 @@
 """A query as the index reads it: its words and their weights, its dates and its meaning."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import regex
@@ -13,11 +13,14 @@ from django.utils.functional import cached_property
 
 from longmemory.search.arrays import Floats, Ints, Mask, as_shares, unit
 from longmemory.search.text import cues, dates, vectors
+from longmemory.search.text.cues import Cue
 from longmemory.search.text.grammar import Grammar
 from longmemory.search.text.words import Found, Word, is_unspaced, locate
+from longmemory.search.understanding.classifier import Judgement, judge
 
 MAX_WORDS = 256
 MAX_PERIODS = 12
+EARLIER_TURNS, TURN_CHARS, FOLLOW_UP_WORDS = 3, 300, 2
 FOCUS_CHARS = 300  # a longer query is background around a question
 # What a word weighs outside the question, as half of a word, and as a function word.
 BACKGROUND = 0.5
@@ -54,15 +57,30 @@ class Query:
     text: str
     at: datetime
     zone: tzinfo | None = UTC
+    asks_from: int = 0  # The text before this is the turns of a chat that lead up to the message.
+
+    @classmethod
+    def of_chat(cls, turns: Sequence[str], at: datetime, zone: tzinfo | None) -> Self:
+        """The last turn asks. Those before it count only if it can't stand alone."""
+        alone = cls(turns[-1], at, zone)
+        if len(turns) == 1 or not alone.is_follow_up:
+            return alone
+        earlier = "".join(f"{turn[-TURN_CHARS:]}\n" for turn in turns[-1 - EARLIER_TURNS : -1])
+        return cls(earlier + alone.text, at, zone, len(earlier))
+
+    @property
+    def is_follow_up(self) -> bool:
+        return bool(self.cues & Cue.REFERS_BACK) or self.content_words.sum() <= FOLLOW_UP_WORDS
 
     @cached_property
     def focus(self) -> tuple[int, int]:
         """The span that asks: a question at either end, or else the last sentence."""
-        edges = [0, *(end.end() for end in _SENTENCE_END.finditer(self.text)), len(self.text)]
+        breaks = (end.end() for end in _SENTENCE_END.finditer(self.text, self.asks_from))
+        edges = [self.asks_from, *breaks, len(self.text)]
         sentences = [(a, b) for a, b in pairwise(edges) if any(map(str.isalnum, self.text[a:b]))]
         ends = sentences[:1] + sentences[-3:]
         questions = [(a, b) for a, b in ends if self.text[a:b].endswith(_QUESTION_MARKS)]
-        return (questions or sentences or [(0, len(self.text))])[-1]
+        return (questions or sentences or [(self.asks_from, len(self.text))])[-1]
 
     @cached_property
     def words(self) -> list[QueryWord]:
@@ -103,11 +121,19 @@ class Query:
 
     @cached_property
     def vector(self) -> Floats:
-        whole = vectors.of_text(vectors.pieces(self.text))
-        if len(self.text) <= FOCUS_CHARS:
+        whole = vectors.of_text(self._text_pieces)
+        if len(self.text) <= FOCUS_CHARS and not self.asks_from:
             return whole
-        focus = vectors.of_text(vectors.pieces(self.text[slice(*self.focus)]))
+        focus = vectors.of_text(vectors.pieces(self.text[slice(*self.focus)].lower()))
         return unit(focus + self._background * whole)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return judge(self._text_pieces, self.vector, [each.word for each in self._every_word])
+
+    @cached_property
+    def _text_pieces(self) -> list[int]:
+        return vectors.pieces(self.text.lower())
 
     @cached_property
     def vector_share(self) -> float:
@@ -127,7 +153,13 @@ class Query:
     @cached_property
     def mentions(self) -> list[dates.Mention]:
         today = self.at.astimezone(self.zone or self.at.tzinfo).date()
-        return list(dates.mentioned(self.text, today))
+        message = self.text[self.asks_from :]
+        found = list(dates.mentioned(message, today))
+        if any(each.is_relative for each in found) and len(_SENTENCE_END.findall(message)) > 2:
+            # In a long message, a "today" outside the question is small talk.
+            asked = {each.phrase for each in dates.mentioned(self.text[slice(*self.focus)], today)}
+            return [each for each in found if not each.is_relative or each.phrase in asked]
+        return found
 
     def words_of(self, phrases: Iterable[str]) -> Mask:
         spelt = {each.word.lower for phrase in phrases for each in locate(phrase)}

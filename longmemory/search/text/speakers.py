@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import regex
 
+USER_NAMES = {"user", "human", "me", "用户"}
 ASSISTANT_NAMES = {"assistant", "ai", "bot", "chatbot", "助手", "助理"}
 
 _PREFIX = regex.compile(r"(\p{L}[\p{L}\p{M}\d.'_-]{0,24}(?: \p{Lu}[\p{L}.'-]{0,24}){0,2})(?:: |：)")

@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,12 @@ from tokenizers import CompiledTokenizer, Tokenizer
 from longmemory.search.arrays import Floats, Ints, unit
 
 FILES = Path(__file__).with_name("wordllama")
-DIMENSIONS = 256
+PIECES, DIMENSIONS = 32_000, 256
 WORD_DIMENSIONS = 128  # the table is trained so that its first columns work alone
 PIECES_PER_WORD = 4
 NO_PIECE = 0
+SCALE = 256  # of the table's integers
+CODE_WEIGHT = 8.0  # for a word with no vector, about that of an everyday noun
 LENGTH = 400  # of a stored vector: a byte then holds five times a typical component
 
 
@@ -38,6 +40,17 @@ def of_words(packed: Ints, dimensions: int = DIMENSIONS) -> Floats:
     return reduce(np.add, _table()[word_pieces.T, :dimensions]).astype(np.float32)
 
 
+def of_pieces(rows: Ints) -> Floats:
+    return _table()[rows].astype(np.float32) / SCALE
+
+
+@lru_cache(maxsize=20_000)
+def weight_of_word(packed: int) -> float:
+    """How much a word says."""
+    vector = of_words(np.array([packed], np.uint64))
+    return float(np.linalg.norm(vector)) / SCALE if packed else CODE_WEIGHT
+
+
 def quantised(vector: Floats) -> bytes:
     """A unit vector in one byte a dimension."""
     return np.rint(vector * LENGTH).clip(-127, 127).astype(np.int8).tobytes()
@@ -55,6 +68,6 @@ def _table() -> Ints:
     with np.load(FILES / "vectors.npz") as file:
         rows, scales = file["rows"], file["scales"]
     table = np.empty(rows.shape, np.int16)
-    np.multiply(rows, 256 * scales, out=table, casting="unsafe")
+    np.multiply(rows, SCALE * scales, out=table, casting="unsafe")
     table[NO_PIECE] = 0
     return table

@@ -1,23 +1,38 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from documents.serializers import PassageResult
 from longmemory.core.http import fields
+from longmemory.core.http.labels import LabelFilter
 from longmemory.search.serializers import Relevance
 from longmemory.tenants.serializers import OwnerRequest
 from memories.api.serializers.memories import Topic
+from memories.chat.messages import messages_field
+from memories.searchlog.recording import LoggedRequest
 from preferences.events.serializers import EventResult
 from preferences.serializers import PreferenceResult, RecallOptions, Unresolved
 from stores.models import STORE_ID, TASK_ID
+
+MAX_QUERY_CHARS = 16_000
 
 
 def count(help_text: str) -> fields.Integer:
     return fields.Integer(min_value=0, max_value=200, required=False, help_text=help_text)
 
 
-class SearchRequest(RecallOptions, OwnerRequest):
+class SearchRequest(LoggedRequest, RecallOptions, OwnerRequest):
     owner_required = False
 
-    query = fields.Text(max_length=16_000, allow_blank=True, help_text="Plain text, never syntax.")
+    query = fields.Text(
+        max_length=MAX_QUERY_CHARS,
+        allow_blank=True,
+        required=False,
+        help_text="Plain text, never syntax.",
+    )
+    messages = messages_field(
+        required=False, help_text="In place of `query`: a chat, whose last user message asks."
+    )
     memories = count("How many memories. Default 10, or 50 in high accuracy.")
     events = count("How many events. Default 5.")
     documents = count("How many passages. Default 5.")
@@ -33,8 +48,8 @@ class SearchRequest(RecallOptions, OwnerRequest):
     since = fields.Moment(required=False, help_text="Only memories and events from then on.")
     before = fields.Moment(required=False, help_text="Only memories and events before then.")
     topics = fields.Many(child=Topic(), max_length=100, required=False)
-    metadata = fields.JsonObject(
-        required=False, help_text="Only memories and documents with all these labels."
+    metadata = LabelFilter(
+        required=False, help_text="Only memories and documents whose metadata passes this."
     )
     min_relevance = fields.Number(min_value=0, max_value=1, required=False)
     token_budget = fields.Integer(
@@ -42,6 +57,15 @@ class SearchRequest(RecallOptions, OwnerRequest):
         required=False,
         help_text="Cap on `context`. Default 2,000, or 6,000 in high accuracy.",
     )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("query" in attrs) == ("messages" in attrs):
+            raise serializers.ValidationError({"query": ["Give either `query` or `messages`."]})
+        return super().validate(attrs)
+
+
+class MemoryRelevance(Relevance):
+    reasons = serializers.ListField(child=serializers.CharField(), help_text="Strongest first.")
 
 
 class MemoryResult(serializers.Serializer):
@@ -53,7 +77,15 @@ class MemoryResult(serializers.Serializer):
     topic = serializers.CharField(allow_blank=True)
     metadata = fields.JsonObject()
     pinned = serializers.BooleanField()
-    relevance = Relevance()
+    key = serializers.CharField(allow_null=True)
+    role = serializers.CharField(allow_null=True)
+    name = serializers.CharField(allow_null=True, help_text="Who spoke, if the message said.")
+    conversation_id = serializers.CharField(allow_null=True)
+    in_context = serializers.BooleanField()
+    outdated_by = serializers.CharField(
+        allow_null=True, help_text="The id of a later memory that very likely changes this one."
+    )
+    relevance = MemoryRelevance()
 
 
 class SearchResult(serializers.Serializer):
@@ -61,6 +93,7 @@ class SearchResult(serializers.Serializer):
     preferences = PreferenceResult(many=True)
     unresolved = Unresolved(many=True)
     memories = MemoryResult(many=True)
+    related = MemoryResult(many=True, help_text="What `context` shows beyond `memories`.")
     events = EventResult(many=True)
     documents = PassageResult(many=True)
     filtered_out = serializers.IntegerField(help_text="Results below `min_relevance`.")

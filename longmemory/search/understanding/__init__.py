@@ -1,0 +1,1 @@
+"""What small trained classifiers make of a line or a message. `training/` fits them."""

@@ -1,0 +1,136 @@
+"""A corpus's lasting facts and the links between them, from what was judged of each entry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+from django.utils.functional import cached_property
+
+from longmemory.search.arrays import Floats, Ints, Mask, unit
+from longmemory.search.storage.timeline import Timeline
+from longmemory.search.text.analysis import AREA_LEVELS, ODDS_LEVELS
+from longmemory.search.text.cues import Cue
+from longmemory.search.understanding.changes import NO_LINKS, Links, Statements, find_links
+from longmemory.search.understanding.networks import probability, weights
+
+FAINTEST = -2.0  # the log-odds from which an entry is read as a possible fact
+NEVER = -8.0
+SAVED_ON_PURPOSE = 1.0  # A memory that is no chat line is likelier to be a fact.
+UNJUDGED = 0.3  # how much of a fact a line in another language counts as
+REPLY_WEIGHT = 0.35  # A reply often names the topic.
+LINK_DIMENSIONS = 128
+
+
+@dataclass(frozen=True)
+class Facts:
+    probability: Floats  # for every entry
+    is_foreign: Mask  # for every entry
+    rows: Ints  # of the possible facts, in time order
+    about: Floats  # for each of those, by area
+    links: Links  # between rows
+    # What a later state of the corpus may reuse: what links were made from, and them by position.
+    made_from: tuple[Ints, Floats, Links] | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, timeline: Timeline, vectors: Ints, earlier: "Facts | None" = None) -> Self:
+        entries = timeline.entries
+        is_foreign = entries.foreign > 0
+        odds = _fact_odds(timeline)
+        rows = np.flatnonzero((odds > FAINTEST) & ~is_foreign)
+        rows = rows[np.lexsort((entries.ref[rows], entries.occurred_at[rows]))]
+        about = _areas(timeline, rows)
+        first, kept = _unchanged(earlier, entries.id[rows], about)
+        if first < len(rows):
+            new = find_links(statements(timeline, vectors, rows, about), first)
+            kept = Links.joined([kept, new])
+        links = Links(rows[kept.old], rows[kept.new], kept.probability)
+        chances = np.where(is_foreign, UNJUDGED * (1 - timeline.is_assistant), probability(odds))
+        return cls(chances, is_foreign, rows, about, links, (entries.id[rows], about, kept))
+
+    @classmethod
+    def joined(cls, several: Sequence[Self]) -> Self:
+        """Of several corpora, end to end."""
+        if len(several) == 1:
+            return several[0]
+        firsts = [0, *accumulate(len(one.probability) for one in several)]
+        shifted = list(zip(several, firsts, strict=False))
+        links = [Links(f.links.old + n, f.links.new + n, f.links.probability) for f, n in shifted]
+        return cls(
+            np.concatenate([one.probability for one in several]),
+            np.concatenate([one.is_foreign for one in several]),
+            np.concatenate([one.rows + first for one, first in shifted]),
+            np.concatenate([one.about for one in several]),
+            Links.joined(links),
+        )
+
+    @cached_property
+    def outdated(self) -> Floats:
+        """For every entry, the probability that some later one ends it."""
+        holds = np.log1p(-0.999 * self.links.probability)
+        return -np.expm1(np.bincount(self.links.old, holds, len(self.probability)), dtype="f4")
+
+    @cached_property
+    def ends_earlier(self) -> Floats:
+        """For every entry, the probability that it ends some earlier one."""
+        return np.bincount(self.links.new, self.links.probability, len(self.probability))
+
+    @cached_property
+    def successors(self) -> dict[int, list[tuple[float, int]]]:
+        """For each row that has any, the rows that may end it, the likeliest first."""
+        found: dict[int, list[tuple[float, int]]] = {}
+        order = np.argsort(-self.links.probability)
+        for old, new, chance in zip(*(each[order].tolist() for each in self.links), strict=True):
+            found.setdefault(old, []).append((chance, new))
+        return found
+
+    @cached_property
+    def main_areas(self) -> Ints:
+        """For every entry, its likeliest area, or -1 where none stands out."""
+        areas = np.full(len(self.probability), -1)
+        areas[self.rows] = np.where(self.about.max(axis=1) > 0.65, self.about.argmax(axis=1), -1)
+        return areas
+
+
+def statements(timeline: Timeline, vectors: Ints, rows: Ints, about: Floats) -> Statements:
+    entries = timeline.entries
+    own = vectors[rows, :LINK_DIMENSIONS].astype(np.float32)
+    own += vectors[rows - 1, :LINK_DIMENSIONS] * timeline.is_short_answer[rows, None]
+    odds = [_fact_odds(timeline)[rows], entries.change[rows], entries.changeable[rows]]
+    return Statements(
+        entries.ref[rows],
+        entries.occurred_at[rows],
+        np.stack(odds, axis=1) / np.array([1, ODDS_LEVELS, ODDS_LEVELS], np.float32),
+        about,
+        unit(unit(own) - weights()["changes.centre"]),
+        entries.keywords[rows],
+    )
+
+
+def _fact_odds(timeline: Timeline) -> Floats:
+    """An assistant tells no facts, and "yes" is as much of one as its question makes it."""
+    own = timeline.entries.fact.astype(np.float32) / ODDS_LEVELS
+    own += SAVED_ON_PURPOSE * (1 - timeline.has(Cue.SPEAKER))
+    asked = np.where(timeline.is_short_answer, timeline.previous(own), NEVER)
+    return np.where(timeline.is_assistant, NEVER, np.maximum(own, asked))
+
+
+def _areas(timeline: Timeline, rows: Ints) -> Floats:
+    """With a share of those of the question that a short line answers, and of the reply."""
+    table = timeline.entries.about
+    has_reply = timeline.next(timeline.is_assistant)[rows, None]
+    replies = table[np.minimum(rows + 1, len(table) - 1)] * (REPLY_WEIGHT * has_reply)
+    questions = table[rows - 1] * (2 * timeline.is_short_answer[rows, None].astype(np.float32))
+    return unit((table[rows] + replies + questions) / AREA_LEVELS)
+
+
+def _unchanged(earlier: Facts | None, ids: Ints, about: Floats) -> tuple[int, Links]:
+    """How many of the first facts are as they were, and their links."""
+    if earlier is None or earlier.made_from is None:
+        return 0, NO_LINKS
+    old_ids, old_about, links = earlier.made_from
+    both = min(len(ids), len(old_ids))
+    same = (ids[:both] == old_ids[:both]) & (about[:both] == old_about[:both]).all(axis=1)
+    count = int(np.append(same, False).argmin())
+    return count, links.before(count)
