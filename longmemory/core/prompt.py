@@ -1,6 +1,9 @@
 """Putting stored text into a prompt."""
 
 import re
+from collections.abc import Sequence
+
+from longmemory.core.budget import Queue, fit
 
 CHARS_PER_TOKEN = 4
 # Also in wide brackets, or with invisible characters inside. No gap holds an opening bracket,
@@ -22,3 +25,14 @@ def inline(text: str) -> str:
 
 def estimate_tokens(chars: int) -> int:
     return -(-chars // CHARS_PER_TOKEN)
+
+
+def fit_lines(
+    heading: str, rules: Sequence[str], others: Sequence[str], *, token_budget: int
+) -> tuple[str, int]:
+    """A block within the budget, and how many lines were left out. Rules always stay."""
+    block = [heading, *rules]
+    items = [{number: len(line) + 1} for number, line in enumerate(others)]
+    taken = fit([Queue(items, 1)], token_budget * CHARS_PER_TOKEN - len("\n".join(block)))
+    block += [line for number, line in enumerate(others) if number in taken]
+    return ("\n".join(block) if len(block) > 1 else ""), len(others) - len(taken)

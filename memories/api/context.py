@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from longmemory.core.budget import Item, Queue, fit
 from longmemory.core.prompt import CHARS_PER_TOKEN, inline
 from longmemory.search.text.speakers import Origin
-from memories.api.budget import Item, Queue, fit
 from memories.notes.search import Found, Result
 from preferences.recall.reading import Recall
 from stores.passwords import Passwords

@@ -27,7 +27,6 @@ from preferences.recall.answers import answer_recall
 from preferences.serializers import RecallRequest
 from stores.models import Mount
 from stores.mounts import describe
-from stores.passwords import saved_passwords
 from stores.tasks import attached_mounts, mounts_of
 
 Json = dict[str, Any]
@@ -112,11 +111,10 @@ def search(caller: Caller, arguments: Json) -> str:
     mount_paths = {mount.store.public_id: mount.path for mount in caller.mounts}
     given["memory_store_ids"] = [*given.get("memory_store_ids", ()), *mount_paths]
     found = searching.search(actor=caller.actor, request=given)
-    passwords = saved_passwords(caller.actor.tenant_id)
     ids = [
         id_line(memory, mount_paths.get(memory["memory_store_id"], ""))
-        for memory in found["memories"] + found.get("related", [])
-        if not passwords.found_in(memory)
+        for memory in found["memories"] + found["related"]
+        if memory["in_context"]
     ]
     parts = [found["context"], "\n".join(["### Ids and paths", *ids]) if ids else ""]
     return "\n\n".join(filter(None, parts)) or "Nothing found."

@@ -35,7 +35,9 @@ def answer_recall(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
         for lines in (found.rule_lines, found.other_lines)
     )
     withheld = len(found.rule_lines) + len(found.other_lines) - len(rules) - len(others)
-    block, cut = prompt.fit(found.heading, rules, others, token_budget=request["token_budget"])
+    block, cut = prompt.fit_lines(
+        found.heading, rules, others, token_budget=request["token_budget"]
+    )
     return {
         "persons": found.persons,
         "unresolved": found.unresolved,

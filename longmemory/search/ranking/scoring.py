@@ -1,7 +1,7 @@
 """Score entries, filter them, and take the best."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from longmemory.search.storage.timeline import Entries
 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
 
-Refs = Sequence[int] | Ints
+Refs = Collection[int] | Ints
 
 
 class Hit(NamedTuple):
@@ -53,7 +53,9 @@ class Filter:
 
 
 def among(entries: Entries, refs: Refs) -> Mask:
-    return np.isin(entries.ref, np.asarray(refs)) if len(refs) else np.zeros(len(entries), bool)
+    if not len(refs):
+        return np.zeros(len(entries.ref), bool)
+    return np.isin(entries.ref, refs if isinstance(refs, np.ndarray) else list(refs))
 
 
 def score(evidence: Evidence, weights: Mapping[str, float] = WEIGHTS) -> Floats:
