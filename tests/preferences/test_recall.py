@@ -164,6 +164,21 @@ def test_what_bears_on_the_request_outlasts_a_cap_and_the_rest_is_counted(ann, t
     assert len(answer["preferences"]) == cap.get("max_per_person", 30)
 
 
+@pytest.mark.parametrize(
+    ("query", "key"),
+    [("find a plumber near me", "home city"), ("can I take ibuprofen", "medication")],
+)
+def test_what_a_request_depends_on_comes_first_without_a_shared_word(ann, time, query, key):
+    ann.say("Ghent", "fact", key="home city")
+    ann.say("warfarin", "fact", key="medication")
+    time.advance(days=30)
+    for newer, value in {"music": "jazz", "seat": "aisle", "editor": "vim", "bank": "ING"}.items():
+        ann.say(value, key=newer)
+    assert [found["key"] for found in ann.api.search(query, max_per_person=1)["preferences"]] == [
+        key
+    ]
+
+
 def test_a_person_who_is_named_comes_first(ann, time):
     ann.say("tulips", key="flowers", person="my wife Priya")
     time.advance(days=30)
