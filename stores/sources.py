@@ -59,5 +59,5 @@ def named_sources(tenant_id: int, public_ids: Sequence[str]) -> list[Source]:
         [tenant_id, *public_ids],
     )
     if len(found) < len(set(public_ids)):
-        raise NotFound("memory_store_ids: Shared memory store not found.")
+        raise NotFound("Shared memory store not found.", field="memory_store_ids")
     return list(map(Source._make, found))

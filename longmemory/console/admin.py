@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.contrib.auth import admin as stock
+from django.contrib.auth import admin as auth_admin  # noqa: F401 - registers what we replace
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
@@ -18,7 +18,7 @@ from longmemory.console.staff import save_member
 from longmemory.console.templatetags.console import chip, when
 from longmemory.tenants.models import Tenant
 
-stock.admin.site.unregister([User, Group])  # Memberships take the place of groups.
+admin.site.unregister([User, Group])  # Memberships take the place of groups.
 
 
 class MemberForm(EditForm, forms.ModelForm):

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
@@ -8,7 +9,6 @@ from django.contrib.auth.views import LoginView
 from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from unfold.forms import AuthenticationForm
 
 from longmemory.console import staff, throttle
 from longmemory.console.access import require_keyed_mode, signed_in
@@ -17,7 +17,7 @@ from longmemory.console.views import form_page, posted, route, url
 from longmemory.core.errors import RateLimited
 
 
-class SignInForm(AuthenticationForm):
+class SignInForm(AdminAuthenticationForm):
     is_throttled = False
 
     def clean(self) -> dict[str, Any]:

@@ -46,7 +46,9 @@ def url(name: str, *args: Any, **query: Any) -> str:
     return reverse(f"admin:{name}", args=args, query={k: v for k, v in query.items() if v})
 
 
-def render(request: HttpRequest, template: str, status: int = 200, **context: Any) -> HttpResponse:
+def render(
+    request: HttpRequest, template: str, status: int = 200, /, **context: Any
+) -> HttpResponse:
     context = admin.site.each_context(request) | context
     return TemplateResponse(request, f"console/{template}.html", context, status=status)
 

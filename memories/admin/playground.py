@@ -108,8 +108,9 @@ def replay(request: HttpRequest, pk: int, search_id: str) -> HttpResponse:
     tenant = (owner := get_owner(request, pk)).tenant
     searches = logged_searches(tenant.pk, owner.name).filter(request__isnull=False)
     logged = get_object_or_404(searches, public_id=search_id)
-    initial = {**logged.request, "tenant": tenant.public_id, "user_id": owner.name}
-    form, answer = SearchForm(request, initial=initial), run(request, tenant, logged.request)
+    body = logged.request or {}
+    initial = {**body, "tenant": tenant.public_id, "user_id": owner.name}
+    form, answer = SearchForm(request, initial=initial), run(request, tenant, body)
     return render(request, "playground", title="Playground", form=form, logged=logged, **answer)
 
 

@@ -16,6 +16,9 @@ from tests.settings import ADMIN_KEY
 
 pytestmark = pytest.mark.browser
 
+CUT_OFF = """cells => cells
+    .filter(e => e.scrollWidth > e.clientWidth + 1 || e.scrollHeight > e.clientHeight + 1)
+    .map(e => e.textContent)"""
 FORM = "document.querySelector('#content form')"
 
 
@@ -284,9 +287,8 @@ def test_the_keyboard_reaches_the_menus_and_a_phone_cuts_nothing_off(page, api):
         expect(page.get_by_role("link", name=inside)).to_be_visible()
         page.keyboard.press("Escape")
     page.set_viewport_size({"width": 390, "height": 800})
-    for where in ("stores", "keys", "tenants"):
+    for where in ("stores", "keys", "tenants", "stores/add"):
         page.goto(f"/admin/{where}/")
-        cut = "all => all.filter(e => e.offsetWidth && e.scrollWidth > e.clientWidth + 1).length"
-        assert page.locator("#result_list tbody :is(td, th)").evaluate_all(cut) == 0
+        assert page.locator("#result_list tbody :is(td, th)").evaluate_all(CUT_OFF) == []
         assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.set_viewport_size({"width": 1280, "height": 720})

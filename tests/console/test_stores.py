@@ -148,3 +148,11 @@ def test_a_note_is_found_by_name_and_a_deleted_one_restored_at_once(store, brows
 def test_markdown_that_would_be_slow_to_read_is_shown_as_text(store, browse):
     store.write("/a.md", "*a* " + "[a](" * 25_000)
     assert browse().follow("a.md").texts("//*[@class='lm-markdown']")[0].startswith("*a* [a](")
+
+
+def test_archiving_a_selection(api, member, store):
+    chosen = {"action": "archive", "index": 0, "_selected_action": api.tenant.stores.get().pk}
+    question = member.post("/admin/stores/?q=play", chosen)
+    assert api.get(store.url).ok()["archived_at"] is None
+    assert question.submit("Archive").address == "/admin/stores/?q=play"
+    assert api.get(store.url).ok()["archived_at"]
