@@ -12,14 +12,14 @@ from longmemory.core.http.serializers import Strict
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
-from preferences import terms
+from preferences import revisions, terms
 from preferences.assertions import habits
 from preferences.assertions import services as assertions
 from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
 from preferences.people.directory import People
 from preferences.serializers import PreferenceContext
-from stores.passwords import refuse_passwords
+from stores.passwords import refuse_passwords, saved_passwords
 
 
 class PersonMention(Strict):
@@ -70,9 +70,16 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    for some in sql.chunks(records):
-        TYPES.check(some)
-        refuse_passwords(actor.tenant_id, some, what="preference")
+    check_each(actor, TYPES, records, what="preference")
+
+
+def check_each(actor: Actor, types: RecordTypes, records: Iterable[Record], what: str) -> None:
+    """One at a time, since the caller reports an error at the position last read."""
+    passwords = saved_passwords(actor.tenant_id)
+    for record in records:
+        types.read(record)
+        if passwords.found_in(record):
+            refuse_passwords(actor.tenant_id, record, what=what)
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:
@@ -84,11 +91,13 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
         claims = [given for kind, given in some if kind == "preference"]
         with writing(owner_lock_key(actor.tenant_id, owner.name)):
             people = People(ensure_owner(actor=actor, name=owner.name))
-            added += sum(people.ensure_imported(Person(**person))[1] for person in persons)
+            count = sum(people.ensure_imported(Person(**person))[1] for person in persons)
             new = add_claims(people, claims)
             if last_own:
                 reconcile(new, last_own)
-        added += len(new)
+            if count := count + len(new):
+                revisions.renew(people.owner.pk)
+        added += count
     return added
 
 

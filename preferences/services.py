@@ -16,6 +16,7 @@ from longmemory.core.http.serializers import is_malformed, shared
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
+from preferences import revisions
 from preferences.assertions import services as assertions
 from preferences.assertions.contexts import slot_of
 from preferences.assertions.polarity import default_polarity
@@ -114,6 +115,7 @@ class Batch:
         self.people = People(owner)
         self.passwords = saved_passwords(actor.tenant_id)
         self.now = clock.now()
+        revisions.renew(owner.pk)
 
     def apply(self, op: Fields) -> Result:
         handlers = {

@@ -17,8 +17,7 @@ from preferences.events.services import Draft, logged_before, store
 from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import Person
 from preferences.people.directory import People
-from preferences.portability import PersonMention
-from stores.passwords import refuse_passwords
+from preferences.portability import PersonMention, check_each
 
 EVENTS_A_WRITE = 200
 
@@ -46,9 +45,7 @@ def export_records(owner: Owner) -> Iterator[Record]:
 
 
 def check_records(*, actor: Actor, owner_name: str, records: Iterable[Record]) -> None:
-    for some in sql.chunks(records):
-        TYPES.check(some)
-        refuse_passwords(actor.tenant_id, some, what="event")
+    check_each(actor, TYPES, records, what="event")
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:

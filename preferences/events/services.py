@@ -134,6 +134,7 @@ def store(owner: Owner, drafts: list[Draft]) -> None:
     )
     items = [indexing.as_item(draft.event, draft.analysed) for draft in drafts]
     index.add(indexing.ensure_scope_id(owner), items)
+    revisions.renew(owner.pk)
     habits.observe([seen for draft in drafts for seen in observations(draft)])
 
 

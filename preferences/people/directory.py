@@ -6,7 +6,6 @@ from longmemory.core.db.scrubbing import request_scrub
 from longmemory.core.erasures import report_owner_erased
 from longmemory.core.errors import Invalid
 from longmemory.tenants.models import Owner
-from preferences import revisions
 from preferences.assertions import habits
 from preferences.assertions import services as assertions
 from preferences.models import PERSON_ID, Person
@@ -25,12 +24,11 @@ class Ambiguous(Invalid):
 
 
 class People:
-    """Make it inside the write that uses it: it reads the people, and renews the revision."""
+    """Reads the people once, so make it inside the write that uses it."""
 
     def __init__(self, owner: Owner) -> None:
         self.owner = owner
         self.directory = names.Directory(owner.people.order_by("id"))
-        revisions.renew(owner.pk)
 
     def find(self, reference: str, field: str = "person") -> Person | None:
         return only(reference, self.directory.candidates(reference), field)
