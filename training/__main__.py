@@ -11,8 +11,8 @@ from longmemory.search.understanding.classifier import piece_features
 from longmemory.search.understanding.facts import LINK_DIMENSIONS
 from training import changes, classifier, corpus, need, samples, selection
 from training.corpus import HELD_OUT, Life, Question
-from training.fitting import Network, Weights
-from training.histories import History, among, short_chats
+from training.fitting import Weights
+from training.histories import History, among, dealt, short_chats
 
 FOLDS = 3
 CHATS_A_LIFE = 25
@@ -29,23 +29,22 @@ def main() -> None:
         for n in range(FOLDS)
     ]
 
-    def unseen() -> Iterator[tuple[History, list[Question]]]:
-        """Later steps must learn from the text classifier's mistakes, so from texts new to it."""
-        for number, fold in enumerate(folds):
-            use(fold)
-            yield from histories(lives[number::FOLDS], messages[number::FOLDS])
-
+    # Later steps must learn from the text classifier's mistakes, so from texts that are new to it.
     print("Changes", flush=True)
     weights |= use({"changes.centre": centre(lives)})
-    use(Network(changes.FEATURES, 1).exported("changes"))  # A corpus can't be read without one.
-    weights |= use(
-        changes.train([batch for each, _ in unseen() for batch in changes.batches(each)])
-    )
+    pairs = []
+    for number, fold in enumerate(folds):
+        use(fold)
+        unseen = [*lives[number::FOLDS], *dealt(cards[number::FOLDS])]
+        pairs += [batch for life in unseen for batch in changes.batches(History(life))]
+    weights |= use(changes.train(pairs))
     print("Need and selection", flush=True)
     needs, choices = [], []
-    for history, asked in unseen():
-        needs.append(need.batch(history, asked))
-        choices += selection.examples(history)
+    for number, fold in enumerate(folds):
+        use(fold)
+        for history, asked in histories(lives[number::FOLDS], messages[number::FOLDS]):
+            needs.append(need.batch(history, asked))
+            choices += selection.examples(history)
     weights |= need.train(needs) | selection.train(choices)
     np.savez_compressed(networks.FILE, **{k: v.astype(np.float16) for k, v in weights.items()})
 

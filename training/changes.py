@@ -6,19 +6,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from longmemory.search.understanding.changes import Pairs, candidate_pairs
-from longmemory.search.understanding.facts import statements
+from longmemory.search.understanding.facts import possible_facts, statements
 from training.fitting import Network, Weights, descend, seed
 from training.histories import History
 
-FEATURES = 11
 HIDDEN, EPOCHS, RATE = 12, 20, 0.02
 
 Batch = tuple[Tensor, Tensor, Tensor]  # the features, which pairs are real, and which are links
 
 
 def batches(history: History) -> list[Batch]:
-    corpus, facts = history.corpus, history.corpus.facts
-    found = statements(corpus.timeline, corpus.meanings.table, facts.rows, facts.about)
+    timeline, vectors = history.corpus.timeline, history.corpus.meanings.table
+    found = statements(timeline, vectors, *possible_facts(timeline))
     return [_batch(history, found.ref, pairs) for pairs in candidate_pairs(found)]
 
 
@@ -35,7 +34,7 @@ def _batch(history: History, refs: np.ndarray, pairs: Pairs) -> Batch:
 def train(examples: list[Batch]) -> Weights:
     """Each fact chooses among its candidates and "none"."""
     seed()
-    model = Network(FEATURES, HIDDEN)
+    model = Network(examples[0][0].shape[-1], HIDDEN)
 
     def loss(batch: Batch) -> Tensor:
         features, is_real, is_link = batch

@@ -46,7 +46,17 @@ def judge(pieces: Sequence[int], vector: Floats, words: Sequence[Word]) -> Judge
         outputs[:heads] + w["text.grams"].take(grams(read), axis=0).sum(axis=0) / len(read) ** 0.5
     )
     about, depends_on = np.sqrt(softmax(outputs[heads:].reshape(2, len(AREAS))))
+    if is_plainly_foreign(words):
+        odds[-1] = max(odds[-1], 1)
     return Judgement(Odds(*odds.tolist()), about, depends_on)
+
+
+def is_plainly_foreign(words: Sequence[Word]) -> bool:
+    """A rule, since the examples can't show every script and language."""
+    spelt = [word for word in words if word.lower.isalpha()]
+    if 3 * sum(not word.lower.isascii() for word in spelt) > len(spelt):
+        return True
+    return len(spelt) > 3 and 2 * sum(bool(word.parts) for word in spelt) > len(spelt)
 
 
 def ends(pieces: Sequence[int]) -> list[int]:

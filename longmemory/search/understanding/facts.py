@@ -38,9 +38,7 @@ class Facts:
         entries = timeline.entries
         is_foreign = entries.foreign > 0
         odds = _fact_odds(timeline)
-        rows = np.flatnonzero((odds > FAINTEST) & ~is_foreign)
-        rows = rows[np.lexsort((entries.ref[rows], entries.occurred_at[rows]))]
-        about = _areas(timeline, rows)
+        rows, about = possible_facts(timeline)
         first, kept = _unchanged(earlier, entries.id[rows], about)
         if first < len(rows):
             new = find_links(statements(timeline, vectors, rows, about), first)
@@ -91,6 +89,14 @@ class Facts:
         areas = np.full(len(self.probability), -1)
         areas[self.rows] = np.where(self.about.max(axis=1) > 0.65, self.about.argmax(axis=1), -1)
         return areas
+
+
+def possible_facts(timeline: Timeline) -> tuple[Ints, Floats]:
+    """Their rows in time order, and their areas."""
+    entries = timeline.entries
+    rows = np.flatnonzero((_fact_odds(timeline) > FAINTEST) & (entries.foreign <= 0))
+    rows = rows[np.lexsort((entries.ref[rows], entries.occurred_at[rows]))]
+    return rows, _areas(timeline, rows)
 
 
 def statements(timeline: Timeline, vectors: Ints, rows: Ints, about: Floats) -> Statements:
