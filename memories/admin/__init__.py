@@ -5,6 +5,7 @@ from memories.admin import (  # noqa: F401
     conversations,
     dashboard,
     editor,
+    facts,
     history,
     playground,
     redaction,

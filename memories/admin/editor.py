@@ -16,6 +16,7 @@ from longmemory.core.errors import Conflict, NotFound
 from longmemory.tenants.actors import Actor
 from memories.admin.browser import NOTE
 from memories.models import Note
+from memories.notes.copies import correct_memory
 from memories.notes.errors import PreconditionFailed
 from memories.notes.services import Draft, change_note, create_notes, delete_note
 from stores.admin.stores import crumbs, get_store
@@ -72,7 +73,8 @@ def update(actor: Actor, note: Note, form: NoteForm) -> Note:
         changes["expected_sha256"] = form.cleaned_data["sha256"]
         if "\r\n" in note.content:
             changes["content"] = changes["content"].replace("\n", "\r\n")
-    return change_note(actor=actor, note=note, **changes)
+    change = correct_memory if note.store.owner_id else change_note
+    return change(actor=actor, note=note, **changes)
 
 
 def save(actor: Actor, store: Store, note_id: str, form: NoteForm) -> Note:

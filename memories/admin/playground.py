@@ -12,6 +12,7 @@ from longmemory.console.forms import InTenant, TimeInput, as_request, checked, c
 from longmemory.console.lookups import containing, trimmed
 from longmemory.console.owners import USER, get_owner
 from longmemory.console.views import errors_on, render, route
+from longmemory.core import clock
 from longmemory.tenants.models import Owner, Tenant
 from memories.api.search import search
 from memories.api.serializers.search import SearchRequest
@@ -108,8 +109,8 @@ def replay(request: HttpRequest, pk: int, search_id: str) -> HttpResponse:
     tenant = (owner := get_owner(request, pk)).tenant
     searches = logged_searches(tenant.pk, owner.name).filter(request__isnull=False)
     logged = get_object_or_404(searches, public_id=search_id)
-    body = logged.request or {}
-    initial = {**body, "tenant": tenant.public_id, "user_id": owner.name}
+    body = {"at": clock.stamp(logged.created_at), **(logged.request or {})}
+    initial = {**body, "tenant": tenant.public_id, "user_id": owner.name, "at": None}
     form, answer = SearchForm(request, initial=initial), run(request, tenant, body)
     return render(request, "playground", title="Playground", form=form, logged=logged, **answer)
 
@@ -117,15 +118,15 @@ def replay(request: HttpRequest, pk: int, search_id: str) -> HttpResponse:
 def run(request: HttpRequest, tenant: Tenant, body: dict[str, Any]) -> dict[str, Any]:
     asked = checked(SearchRequest, body)
     result = search(actor=acting(request, tenant.pk), request=asked)
-    hits = [*result["memories"], *result.get("related", ())]
+    hits = [*result["memories"], *result["related"]]
     cited = {hit["memory_store_id"] for hit in hits}
     stores = dict(Store.objects.filter(public_id__in=cited).values_list("public_id", "pk"))
     later = Note.objects.in_bulk(
-        {hit.get("outdated_by") for hit in hits} - {None}, field_name="public_id"
+        {hit["outdated_by"] for hit in hits} - {None}, field_name="public_id"
     )
     for hit in hits:
         hit["store_pk"] = stores.get(hit["memory_store_id"], 0)
-        hit["successor"] = later.get(hit.get("outdated_by"))
+        hit["successor"] = later.get(hit["outdated_by"])
     owner = tenant.owners.filter(name=asked["user_id"] or "").first()
     return {"result": result, "body": body, "owner": owner}
 

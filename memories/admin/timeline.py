@@ -31,6 +31,7 @@ from memories.api.search import search
 from memories.api.serializers.memories import SaveRequest
 from memories.api.serializers.search import SearchRequest
 from memories.models import Note
+from memories.notes.copies import correct_memory
 from memories.notes.redaction import forget_memory
 from memories.notes.services import change_note
 from stores.admin.stores import crumbs
@@ -121,7 +122,8 @@ def add(request: HttpRequest, pk: int) -> HttpResponse:
 def pin(request: HttpRequest, pk: int, note_id: str) -> HttpResponse:
     store = get_object_or_404(visible(request, Store), pk=pk)
     note = get_object_or_404(store.notes, public_id=note_id)
-    change_note(actor=acting(request, store.tenant_id), note=note, pinned="pin" in request.POST)
+    change = correct_memory if store.owner_id else change_note
+    change(actor=acting(request, store.tenant_id), note=note, pinned="pin" in request.POST)
     return HttpResponseRedirect(way_back(request, url("note", pk, note_id)))
 
 

@@ -90,7 +90,7 @@ def test_stored_markup_stays_text_and_every_asset_is_ours(api, boss):
     furnish(api, MARKUP)
     pages = crawl(boss.fetch, *starts(api, MARKUP))
     visited = {resolve(address.partition("?")[0]).url_name for address in pages}
-    assert dict(routes()).keys() - visited - {"replay"} == NO_LINK_LEADS_TO
+    assert dict(routes()).keys() - visited == NO_LINK_LEADS_TO
     for address, page in pages.items():
         assert not page.xpath("//x-mark | //*[@onclick] | //script[not(@src)]"), address
         assets = page.xpath("//@src | //link/@href")

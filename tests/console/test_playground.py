@@ -58,3 +58,17 @@ def test_an_address_needs_no_tenant_where_there_is_only_one(local):
     page = Visitor().open("/admin/playground/", user_id="ann ", query="tea")
     assert "Likes tea" in page.root.get_element_by_id("context").text
     assert "Forget this memory?" in page.follow("Likes tea").follow("Forget").text
+
+
+def test_the_demos_changed_fact_is_explained(api, member):
+    facts = member.open("/admin/").submit("Load the demo").follow("Facts")
+    assert "Likely replaced I drive" in facts.text
+    question = {"user_id": "demo-maya", "query": "Do I still drive the Volvo?"}
+    answer, page = api.search(**question), ask(member, api, **question)
+    hits = answer["memories"] + answer["related"]
+    rows = page.texts("//li[.//a[@class='lm-text']]")
+    assert any(hit["outdated_by"] for hit in hits)
+    for hit, row in zip(hits, rows, strict=True):
+        assert ("In the context" in row) == hit["in_context"]
+        assert ("Likely outdated by" in row) == bool(hit["outdated_by"])
+        assert all(reason.lower() in row.lower() for reason in hit["relevance"]["reasons"])

@@ -137,3 +137,29 @@ def test_a_dropped_export_is_imported_or_explained(api, member):
     assert good.json() == {"message": "Added memories: 1."}
     assert api.found("bees")[0] == "Keeps bees"
     assert bad.status_code == 400
+
+
+def test_a_logged_search_shows_its_context_and_is_replayed(api, member):
+    api.save("Likes tea")
+    off = member.user_page().follow("Searches")
+    tab = off.follow("Turn the log on").submit(search_log_days=7)
+    context = api.search("tea", topics=["notes"], limit=3, at="2030-01-01T10:00:00Z")["context"]
+    tab = member.open(tab.address)
+    assert tab.main.xpath("//details//pre/text()") == [context]
+    assert "same as it was then" in tab.follow("Replay").text
+    api.save({"text": "Brews it in Kyoto", "pinned": True})
+    assert "Kyoto" in " ".join(tab.follow("Replay").texts("//ins"))
+
+
+def test_a_correction_reaches_every_copy(api, member):
+    api.save(*({"text": "Likes tea", "occurred_at": f"202{n}-01-01"} for n in range(2)))
+    member.user_page().follow("Correct").submit(content="Likes coffee")
+    assert [m["text"] for m in api.every("/v1/memories", user_id="ann")] == ["Likes coffee"] * 2
+
+
+def test_a_fact_is_shown_with_the_memory_that_a_save_replaced(api, member):
+    [old] = api.save("Lives in Porto")["stored"]
+    api.save({"text": "Lives in Lisbon", "replaces": old["path"]})
+    [row] = member.user_page().follow("Facts").texts("//*[@class='lm-grow']")
+    assert row.startswith("Lives in Lisbon")
+    assert row.endswith("Replaced Lives in Porto")
