@@ -56,6 +56,12 @@ def claim_folder(data_dir: Path) -> None:
             f"Another LongMemory server is already running on the data folder {data_dir}. "
             "Stop it, or choose another --data-dir."
         ) from None
+    os.ftruncate(server_lock(data_dir), 0)
+
+
+def publish_address(data_dir: Path, address: str) -> None:
+    """Write it in the claimed folder's lock file, where the client's `Memory.local` reads it."""
+    os.write(server_lock(data_dir), address.encode())
 
 
 def refuse_if_served() -> None:
