@@ -1,41 +1,46 @@
 """Analyse passages for the index, a batch at a time.
 
-A large upload's are analysed in a child process while the last batch is written. That takes about
-half the time, and leaves the worker's interpreter to other requests.
+A large upload's are analysed in child processes while earlier batches are written. That uses a
+second core, and leaves the worker's interpreter to other requests.
 """
 
-import os
 import pickle
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import cycle, islice
 
 from documents import indexing
-from documents.readers.isolation import NICENESS, start_child
+from documents.readers.isolation import start_child
 from longmemory.search.text.analysis import Analysed
 
 Batch = list[tuple[str, str | None, str]]  # Each passage's document name, heading and text.
 
 MANY_PASSAGES = 2000  # Fewer take less time than starting a process.
-_children = threading.BoundedSemaphore(2)
+_CHILDREN = 2  # For ten times as many. More would only wait for the writes.
+_uploads = threading.BoundedSemaphore(2)  # Each child takes about 150 MB.
 
 
 @contextmanager
 def analysed(batches: list[Batch]) -> Iterator[Iterator[list[Analysed]]]:
-    if sum(map(len, batches)) < MANY_PASSAGES:
+    if (passages := sum(map(len, batches))) < MANY_PASSAGES:
         yield map(_analyse, batches)
         return
-    with _children, start_child(__name__, len(batches)) as child:
-        try:
-            questions, answers = child.stdin, child.stdout
-            assert questions and answers
-            with questions:
-                for batch in batches:
+    count = _CHILDREN if passages >= 10 * MANY_PASSAGES else 1
+    shares = [batches[first::count] for first in range(count)]
+    with _uploads, ExitStack() as stack:
+        children = [stack.enter_context(start_child(__name__, len(share))) for share in shares]
+        for child in children:
+            stack.callback(child.kill)
+        answers = []
+        for child, share in zip(children, shares, strict=True):
+            assert child.stdin and child.stdout
+            with child.stdin as questions:
+                for batch in share:
                     pickle.dump(batch, questions)
-            yield (pickle.load(answers) for _ in batches)
-        finally:
-            child.kill()
+            answers.append(child.stdout)
+        yield map(pickle.load, islice(cycle(answers), len(batches)))
 
 
 def _analyse(batch: Batch) -> list[Analysed]:
@@ -50,5 +55,4 @@ def _answer_parent() -> None:
 
 
 if __name__ == "__main__":
-    os.nice(NICENESS)
     _answer_parent()

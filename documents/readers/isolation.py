@@ -1,5 +1,6 @@
 """Read a file whose cost is unknown in a child process, which can be bounded and ended."""
 
+import io
 import os
 import resource
 import signal
@@ -24,7 +25,6 @@ from documents.readers.formats import (
 )
 from documents.readers.sections import Excerpt
 
-NICENESS = 10  # Of a child process, so that saves and searches go first.
 _SMALL_BYTES = 128 * 1024  # Text of this size costs too little to be worth a process.
 _children = threading.BoundedSemaphore(2)  # Each may take a gigabyte.
 
@@ -38,11 +38,10 @@ def read(file: File) -> Reading:
     if is_text and len(data) <= _SMALL_BYTES:
         return read_as(format_name, data)
     with _children:
-        answer = orjson.loads(_run_child(format_name, data))
-    if isinstance(answer, str):
-        raise UnreadableError(answer)
-    excerpts, pages, pages_without_text = answer
-    return Reading([Excerpt(*excerpt) for excerpt in excerpts], pages, pages_without_text)
+        lines = map(orjson.loads, io.BytesIO(_run_child(format_name, data)))
+    if isinstance(first := next(lines), str):
+        raise UnreadableError(first)
+    return Reading([Excerpt(*excerpt) for excerpt in lines], *first)
 
 
 def start_child(module: str, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
@@ -72,7 +71,6 @@ def _run_child(format_name: str, data: bytes) -> bytes:
 
 
 def _bound_this_process(memory: int, seconds: float) -> None:
-    os.nice(NICENESS)
     # Processor time, so that a busy server refuses no file that an idle one would read.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold the text.
@@ -81,12 +79,14 @@ def _bound_this_process(memory: int, seconds: float) -> None:
 
 
 def _answer_parent(format_name: str) -> None:
-    answer: Reading | str
+    """A line of JSON for each passage, since parsing them all at once takes far more memory."""
+    lines: list[object]
     try:
-        answer = read_as(format_name, sys.stdin.buffer.read())
+        excerpts, *pages = read_as(format_name, sys.stdin.buffer.read())
+        lines = [pages, *excerpts]
     except UnreadableError as error:
-        answer = str(error)
-    sys.stdout.buffer.write(orjson.dumps(answer, default=tuple))
+        lines = [str(error)]
+    sys.stdout.buffer.writelines(orjson.dumps(line, default=tuple) + b"\n" for line in lines)
 
 
 if __name__ == "__main__":
