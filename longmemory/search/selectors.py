@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 
 from longmemory.search.ranking import scoring
 from longmemory.search.ranking.evidence import Evidence
@@ -10,12 +11,16 @@ from longmemory.search.ranking.notes import NOTHING, Ranker, Ranking
 from longmemory.search.ranking.scoring import Filter, Refs
 from longmemory.search.storage import tables
 from longmemory.search.storage.cache import Cache
+from longmemory.search.storage.candidates import Candidates
+from longmemory.search.storage.scans import Groups, Scans
 from longmemory.search.storage.shortlist import Shortlist
 from longmemory.search.storage.tables import ScopeState
 from longmemory.search.text.analysis import analyse, digest
 from longmemory.search.text.query import Query
 
 __all__ = ["Query", "rank", "warm_up"]
+
+MAX_ENTRIES, MAX_TERMS = 5000, 300_000  # that one search ranks in full
 
 cache = Cache()
 
@@ -32,6 +37,7 @@ def rank(
     only: Refs | None = None,
     include: Sequence[int] = (),
     said: Sequence[str] = (),
+    groups: Groups | None = None,
 ) -> Ranking:
     """The best `count` notes, whether or not a word matches, and the rest of `include`.
 
@@ -42,7 +48,7 @@ def rank(
         return NOTHING
     times = query.at.timestamp(), _seconds(since), _seconds(before)
     where = Filter(*times, only, include, said=[digest(text) for text in said])
-    sources = [_notes_of(scope, query, where) for scope in _filled(scope_ids)]
+    sources = _sources(query, _filled(scope_ids), groups or {}, where, count)
     if not (sources := [source for source in sources if len(source.corpus)]):
         return NOTHING
     evidence = Evidence(query, sources, dampen=high)
@@ -60,10 +66,19 @@ def _filled(scope_ids: Sequence[int]) -> list[ScopeState]:
     return [scope for scope in tables.states(scope_ids) if scope.entries]
 
 
-def _notes_of(scope: ScopeState, query: Query, where: Filter) -> Source:
-    if cache.fits(scope):
-        return Source(cache.corpus(scope))
-    return Shortlist(query, scope, where, query.periods).of_notes()
+def _sources(
+    query: Query, scopes: list[ScopeState], groups: Groups, where: Filter, count: int
+) -> list[Source]:
+    """The smallest scopes in full, and candidates from the others. No cache's state decides it."""
+    whole, large, entries, terms = [], [], 0, 0
+    for scope in sorted(scopes, key=attrgetter("terms")):
+        entries, terms = entries + scope.entries, terms + scope.terms
+        (whole if entries <= MAX_ENTRIES and terms <= MAX_TERMS else large).append(scope)
+    sources = [Source(cache.corpus(scope)) for scope in scopes if scope in whole]
+    if large:
+        scans = Scans(query, cache, large, groups)
+        sources += [Candidates(query, scans, scan, where).source(count) for scan in scans.each]
+    return sources
 
 
 def _seconds(moment: datetime | None) -> float | None:

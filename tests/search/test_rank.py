@@ -5,7 +5,6 @@ import pytest
 
 from longmemory.search import selectors
 from longmemory.search.selectors import Query
-from longmemory.search.storage import cache
 from tests.search.shelf import EVERYDAY, NOW, day
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
@@ -13,9 +12,9 @@ MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 
 @pytest.fixture(autouse=True, params=["cached", "shortlisted"])
 def size(request, monkeypatch):
-    """Every rule holds too in a scope that is too large for the cache."""
+    """Every rule holds too in a scope that is too large to rank in full."""
     if request.param == "shortlisted":
-        monkeypatch.setattr(cache, "MAX_ENTRIES", 0)
+        monkeypatch.setattr(selectors, "MAX_ENTRIES", 0)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ from longmemory.search.storage.sketch import Sketch
 from longmemory.search.storage.tables import SERIAL_BITS, ScopeState
 
 MAX_BYTES = 64 * 2**20
-MAX_ENTRIES, MAX_TERMS = 40_000, 1_500_000  # of one scope, which then just fits
 
 Content = TypeVar("Content", Corpus, Sketch)
 States = Mapping[int, ScopeState]  # by id
@@ -46,9 +45,6 @@ class Cache:
         self._copies: OrderedDict[Hashable, Copy] = OrderedDict()
         self._lock = threading.Lock()
         self._big_load = threading.Lock()
-
-    def fits(self, scope: ScopeState) -> bool:
-        return scope.entries <= MAX_ENTRIES and scope.terms <= MAX_TERMS
 
     def corpus(self, scope: ScopeState) -> Corpus:
         """The scope's entries in exactly that state."""

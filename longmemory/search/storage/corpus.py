@@ -49,6 +49,15 @@ class Corpus:
         return cls._unordered(rows)._in_time_order()
 
     @classmethod
+    def part(cls, rows: Sequence[tuple], places: Ints, centre: Floats) -> "Corpus":
+        """Some of a scope's rows, in the order of their ids, with their places in the whole."""
+        corpus = cls._unordered(rows)
+        order = corpus.entries.reading_order()
+        corpus = corpus._rearranged(order)
+        corpus.timeline, corpus.meanings.centre = Timeline.of(corpus.entries, places[order]), centre
+        return corpus
+
+    @classmethod
     def _unordered(cls, rows: Sequence[tuple], first_row: int = 0) -> "Corpus":
         columns = list(zip(*rows, strict=True)) or [()] * len(Row._fields)
         ids, refs, times, expiries, traits, terms, vectors = columns

@@ -17,6 +17,7 @@ BLOCK_ROWS = 256  # turned into floats at a time, to stay in the processor's cac
 class Meanings:
     table: Ints  # a byte a dimension
     total: Ints  # of all the rows, kept up so that a save need not add them again
+    centre: Floats | None = None  # of the whole scope, if these are a part of it
     _distances: Floats | None = None  # from the mean
 
     @classmethod
@@ -33,7 +34,8 @@ class Meanings:
 
     def cosines(self, vector: Floats) -> Floats:
         """Measured from the mean, so that what all the entries share counts for nothing."""
-        mean = self.total.astype(np.float32) / (LENGTH * (len(self.table) + CENTRE_PRIOR))
+        if (mean := self.centre) is None:
+            mean = self.total.astype(np.float32) / (LENGTH * (len(self.table) + CENTRE_PRIOR))
         direction = unit(vector - mean)
         if self._distances is None:
             along, along_mean = self._times(direction, mean)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import attrgetter
 
@@ -13,8 +14,9 @@ from longmemory.search.ranking.matches import CorpusStats, saturation
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.cache import Cache, Copy
 from longmemory.search.storage.meanings import CENTRE_PRIOR
+from longmemory.search.storage.outlines import packed
 from longmemory.search.storage.posting_blocks import short_terms
-from longmemory.search.storage.sketch import Sketch, packed
+from longmemory.search.storage.sketch import Sketch
 from longmemory.search.storage.tables import SERIAL_BITS, ScopeState
 from longmemory.search.storage.term_postings import TermPostings
 from longmemory.search.text.query import Query
@@ -39,7 +41,9 @@ class Scan:
             self._searched = np.isin(self.entries.id >> SERIAL_BITS, [each.id for each in scopes])
         look_up = self._look_up if self.sketch.blocks else self._look_up_in_database
         # Side by side: `row` holds `term` of the query.
-        self.term, self.row, self.holders = look_up(query.terms.terms)
+        self.term, self.row, holders = look_up(query.terms.terms)
+        entries, words = sum(each.entries for each in scopes), sum(each.words for each in scopes)
+        self.stats = CorpusStats(entries, words, holders)
 
     def _look_up(self, terms: Ints) -> tuple[Ints, Ints, Ints]:
         short, placed = short_terms(terms), self.sketch.placed_blocks
@@ -86,8 +90,9 @@ class Scan:
     def passing(self, where: Filter) -> Mask | None:
         """None if all do."""
         masks = [] if self._searched is None else [self._searched]
-        if self.sketch.has_expiries or (where.only, where.since, where.before) != (None,) * 3:
-            masks.append(where.passes(self.entries))  # type: ignore[arg-type]
+        limits = where.only, where.since, where.before
+        if self.sketch.has_expiries or any(limit is not None for limit in limits):
+            masks.append(replace(where, said=()).passes(self.entries))  # type: ignore[arg-type]
         if where.without:
             edges = np.sort([edge for refs in where.without for edge in (refs.start, refs.stop)])
             masks.append(edges.searchsorted(self.entries.ref, "right") % 2 == 0)
@@ -110,11 +115,7 @@ class Scans:
             Scan(query, cache.sketch(name, its, with_words), its)
             for (name, with_words), its in _sketches(scopes, groups).items()
         ]
-        self.stats = CorpusStats(
-            sum(scope.entries for scope in scopes),
-            sum(scope.words for scope in scopes),
-            reduce(np.add, [scan.holders for scan in self.each]),
-        )
+        self.stats = reduce(CorpusStats.plus, [scan.stats for scan in self.each])
 
     @cached_property
     def centre(self) -> Floats:

@@ -3,76 +3,48 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 from django.utils.functional import cached_property
 
 from longmemory.search.arrays import Floats, Ints, Mask
+from longmemory.search.storage.outlines import Outlines
 from longmemory.search.storage.posting_blocks import PostingBlock, merged, short_terms
-from longmemory.search.storage.tables import Rows
-from longmemory.search.text.analysis import TERM, TRAITS
-from longmemory.search.text.vectors import DIMENSIONS
+from longmemory.search.storage.tables import SERIAL_BITS, Rows
+from longmemory.search.text.analysis import TERM
 
 SAMPLE = 1000  # entries that the mean vector is estimated from
+FAINTEST_FACT, FAINTEST_CHANGE = 30, -10  # in the units of the entries' traits
+DERIVED_BYTES = 24  # for each entry, of what is worked out when first needed
 CHUNKS_A_MERGE = 4  # while loading. Unmerged blocks take more memory
-
-
-class Columns(NamedTuple):
-    """One array for each fact about the entries, which run along the last axis."""
-
-    id: Ints
-    ref: Ints
-    occurred_at: Floats
-    expires_at: Floats
-    words: Floats
-    signs: Ints  # of the vector's components, 64 to a row
-
-    @classmethod
-    def of(cls, rows: Rows) -> "Columns":
-        ids, refs, times, expiries, traits, _, vectors = (
-            zip(*rows, strict=True) if rows else [()] * 7
-        )
-        records = np.frombuffer(b"".join(traits), TRAITS)
-        table = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, DIMENSIONS)
-        return cls(
-            id=np.array(ids, np.int64),
-            ref=np.array(refs, np.int64),
-            occurred_at=np.array(times, np.float64),
-            expires_at=np.array(expiries, np.float64),  # never is NaN
-            words=records["words"].astype(np.float32),
-            signs=np.ascontiguousarray(packed(table > 0).T),
-        )
 
 
 @dataclass(frozen=True)
 class Sketch:
     """Of one scope or several. Each scope's entries are in the order added."""
 
-    entries: Columns
+    entries: Outlines
     blocks: Sequence[PostingBlock]
 
     def __len__(self) -> int:
-        return len(self.entries.id)
+        return len(self.entries)
 
     def plus(self, chunks: Iterable[Rows], *, with_words: bool) -> "Sketch":
         parts, blocks = [self.entries], list(self.blocks)
         for rows in chunks:
-            parts.append(Columns.of(rows))
+            parts.append(Outlines.of(rows))
             blocks += [_block(rows)] if with_words else []
             if len(parts) % CHUNKS_A_MERGE == 0:
                 blocks = merged(blocks)
         if len(parts) == 1:
             return self
-        columns = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-        return Sketch(Columns(*columns), merged(blocks))
+        return Sketch(Outlines.joined(parts), merged(blocks))
 
     def keeping(self, kept: Mask) -> "Sketch":
         if kept.all():
             return self
         blocks = [block.keeping(kept[at : at + block.size]) for at, block in self.placed_blocks]
-        columns = (column.compress(kept, axis=-1) for column in self.entries)
-        return Sketch(Columns(*columns), merged(blocks))
+        return Sketch(self.entries.keeping(kept), merged(blocks))
 
     @cached_property
     def placed_blocks(self) -> list[tuple[int, PostingBlock]]:
@@ -95,17 +67,55 @@ class Sketch:
     def sum_of_all_signs(self) -> Floats:
         return self.sum_of_signs()
 
+    def differing_signs(self, rows: Ints, others: Ints) -> Ints:
+        """Row by other."""
+        signs = self.entries.signs
+        bits = signs.take(rows, axis=1)[..., None] ^ signs.take(others, axis=1)[:, None]
+        return np.bitwise_count(bits).sum(axis=0, dtype=np.uint16)
+
+    def around(self, rows: Ints, steps: Sequence[int]) -> Ints:
+        """Step by row: the entry so many lines on in its conversation, if that goes on so far."""
+        return self._order.take(self.places[rows] + np.array(steps)[:, None], mode="clip")
+
+    @cached_property
+    def places(self) -> Ints:
+        """Consecutive for lines that follow each other."""
+        places = np.empty(len(self), np.int32)
+        places[self._order] = np.arange(len(self))
+        return places
+
+    @cached_property
+    def _order(self) -> Ints:
+        entries = self.entries
+        keys = entries.ref, entries.occurred_at, entries.conversation, entries.id >> SERIAL_BITS
+        return np.lexsort(keys).astype(np.int32)
+
+    @cached_property
+    def newness(self) -> Floats:
+        """From zero for the oldest entry to one."""
+        ages = self.entries.occurred_at - self.entries.occurred_at.min()
+        return (ages / max(ages.max(), 1)).astype(np.float32)
+
+    @cached_property
+    def facts(self) -> tuple[Ints, Ints, Ints]:
+        """The rows of the possible facts, with their main areas and their strengths in those."""
+        rows = np.flatnonzero(self.entries.strengths[0] >= FAINTEST_FACT)
+        return rows, self.entries.areas[:, rows], self.entries.strengths[:, rows]
+
+    @cached_property
+    def changes(self) -> Ints:
+        """The rows of the facts that may end an earlier one."""
+        rows, _, _ = self.facts
+        return rows[self.entries.change[rows] >= FAINTEST_CHANGE]
+
     @cached_property
     def has_expiries(self) -> bool:
         return not np.isnan(self.entries.expires_at).all()
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in (*self.entries, *self.blocks))
-
-
-def packed(bits: Mask) -> Ints:
-    return np.packbits(bits, axis=-1).view(np.uint64)
+        held = self.entries.nbytes + sum(block.nbytes for block in self.blocks)
+        return held + DERIVED_BYTES * len(self)
 
 
 def _block(rows: Rows) -> PostingBlock:
@@ -115,4 +125,4 @@ def _block(rows: Rows) -> PostingBlock:
     return PostingBlock.of(len(rows), terms, np.arange(len(rows), dtype=np.uint16).repeat(sizes))
 
 
-EMPTY = Sketch(Columns.of([]), [])
+EMPTY = Sketch(Outlines.of([]), [])

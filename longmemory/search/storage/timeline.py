@@ -82,21 +82,26 @@ class Timeline:
 
     entries: Entries
     opens_session: Mask
+    follows: Mask  # the entry before, in one session and with none left out between them
     _cues: dict[Cue, Floats] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, entries: Entries) -> Self:
+    def of(cls, entries: Entries, places: Ints | None = None) -> Self:
+        """Of a part of a scope, `places` are consecutive where no entry is left out."""
         pauses = entries.occurred_at[1:] - entries.occurred_at[:-1]
         switches = entries.conversation[1:] != entries.conversation[:-1]
-        opens = np.append(True, (pauses > SESSION_GAP_SECONDS) | switches)
-        return cls(entries, opens[: len(entries)])
+        opens = np.append(True, (pauses > SESSION_GAP_SECONDS) | switches)[: len(entries)]
+        if places is None:
+            return cls(entries, opens, ~opens)
+        return cls(entries, opens, ~opens & (np.diff(places, prepend=0) == 1))
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
         if len(several) == 1:
             return several[0]
         entries = Entries.joined([one.entries for one in several])
-        return cls(entries, np.concatenate([one.opens_session for one in several]))
+        opens = np.concatenate([one.opens_session for one in several])
+        return cls(entries, opens, np.concatenate([one.follows for one in several]))
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -159,7 +164,7 @@ class Timeline:
 
     @cached_property
     def _continues(self) -> Floats:
-        return (~self.opens_session[1:]).astype(np.float32)
+        return self.follows[1:].astype(np.float32)
 
     def previous(self, values: Floats) -> Floats:
         """For each entry, the value of the one before it in its session, or zero."""

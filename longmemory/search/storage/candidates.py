@@ -1,0 +1,111 @@
+"""Of scopes too large to rank in full, pick the memories worth reading, going by their sketch."""
+
+import numpy as np
+
+from longmemory.search.arrays import Floats, Ints, best, unit
+from longmemory.search.ranking.matches import Source, term_worth
+from longmemory.search.ranking.scoring import Filter, among, best_of_each
+from longmemory.search.storage import tables
+from longmemory.search.storage.corpus import Corpus
+from longmemory.search.storage.scans import Scan, Scans
+from longmemory.search.text.analysis import AREA_LEVELS
+from longmemory.search.text.cues import Cue
+from longmemory.search.text.query import Query
+
+# What each adds to an entry's BM25, in the estimate of its score.
+MEANING, DATE, ASSISTANT, NEIGHBOUR, DEPENDENCE, NEWNESS = 0.7, 0.4, -0.1, 0.4, 2.0, 0.001
+DAYS_BEFORE, DAYS_AFTER, DAY = 1, 7, 24 * 60 * 60
+REFINED = 3  # times as many entries as are wanted get a second, closer estimate
+# How many are read of each kind, beyond the count asked for.
+MATCHES, NEWEST, IN_CONTEXT, FACTS, CHANGED = 100, 10, 45, 70, 10
+USUAL_TERMS = 30  # Where entries have more, fewer are read.
+
+
+class Candidates:
+    def __init__(self, query: Query, scans: Scans, scan: Scan, where: Filter) -> None:
+        self.query, self.scan, self.where, self.centre = query, scan, where, scans.centre
+        self.sketch, self.entries = scan.sketch, scan.entries
+        self.direction = unit(query.vector - scans.centre) * query.vector_share
+        worth = term_worth(query, query.weights, scans.stats)
+        self.words = scan.bm25(worth, scans.stats)
+        self.meaning = scan.rough_cosines(self.direction)
+        self.passing = scan.passing(where)
+        terms = sum(scope.terms for scope in scan.scopes)
+        self.share = min(USUAL_TERMS * scan.stats.entries / max(terms, 1), 1) ** 0.5
+
+    def source(self, count: int) -> Source:
+        matches = self._matches(count + len(self.where.said) + self._some(MATCHES))
+        facts = self._facts()
+        changes = self._changes(np.append(matches[: CHANGED // 2], facts[: CHANGED // 2]))
+        included = np.flatnonzero(among(self.entries, self.where.include))
+        context = self.sketch.around(matches[: self._some(IN_CONTEXT)], (-2, -1, 1, 2)).ravel()
+        rows = np.concatenate([matches, self._newest(matches), facts, changes, included, context])
+        rows = np.unique(np.concatenate([rows, *self._exchanges(rows)]))
+        rows = rows[self.entries.id[rows].argsort()]
+        ids, places = self.entries.id[rows], self.sketch.places[rows]
+        return Source(Corpus.part(tables.rows_of(ids), places, self.centre), self.scan.stats)
+
+    def _matches(self, count: int) -> Ints:
+        """At least so many results if there are, and of a long text its several best passages."""
+        others = self._dated() + self.sketch.newness * NEWNESS
+        if not self.query.cues & Cue.ASKS_RECAP:
+            others += self.entries.has(Cue.ASSISTANT) * np.float32(ASSISTANT)
+        others += self.words
+        rough = self._only_passing(others + MEANING * self.meaning)
+        rows = best(rough, REFINED * count)
+        if len(np.unique(self.entries.result[rows])) < count:
+            rows = np.union1d(rows, best_of_each(self.entries.result, rough, count))
+        rows = rows[rough[rows] > -np.inf]
+        scores = others[rows] + MEANING * self.scan.cosines(self.direction, rows)
+        scores += NEIGHBOUR * self.words[self.sketch.around(rows, (-2, -1, 1))].max(axis=0)
+        distinct = np.array(best_of_each(self.entries.result[rows], scores, count), np.int64)
+        return rows[np.append(best(scores, count // 2), distinct[count // 4 :])]
+
+    def _dated(self) -> Floats:
+        times, bonus = self.entries.occurred_at, np.zeros(len(self.entries), np.float32)
+        for start, end in self.query.periods:
+            bonus[(start - DAYS_BEFORE * DAY <= times) & (times < end + DAYS_AFTER * DAY)] = DATE / 2
+        for start, end in self.query.periods:
+            bonus[(start <= times) & (times < end)] = DATE
+        return bonus
+
+    def _newest(self, matches: Ints) -> Ints:
+        """Of those with about the best match's words, since the newer of them will come first."""
+        rows = np.flatnonzero(self.words > 0.8 * self.words[matches[:1]].sum())
+        return self._best(rows, self.entries.occurred_at[rows], NEWEST)
+
+    def _facts(self) -> Ints:
+        """The lasting facts in the areas of life that the query depends on."""
+        odds, _, depends_on = self.query.judgement
+        rows, areas, strengths = self.sketch.facts
+        if odds.foreign > 0:
+            return rows[:0]
+        overlaps = (depends_on.take(areas) * strengths).sum(axis=0) * (DEPENDENCE / AREA_LEVELS)
+        return self._best(rows, overlaps + self.meaning[rows], self._some(FACTS))
+
+    def _changes(self, rows: Ints) -> Ints:
+        """For each row, the later announcements of a change that are most like it."""
+        entries, changes = self.entries, self.sketch.changes
+        if len(changes) < 3:
+            return changes
+        distances = self.sketch.differing_signs(rows, changes).astype(np.int16)
+        distances -= (entries.areas[0, rows, None] == entries.areas[0, changes]) * np.int16(40)
+        distances[entries.occurred_at[rows, None] > entries.occurred_at[changes]] = 1000
+        return changes[distances.argpartition(2)[:, :2].ravel()]
+
+    def _exchanges(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The questions that short lines answer, and the short answers to questions."""
+        has, (before, after) = self.entries.has, self.sketch.around(rows, (-1, 1))
+        questions = before[has(Cue.SHORT, rows) & has(Cue.QUESTION, before)]
+        return questions, after[has(Cue.QUESTION, rows) & has(Cue.SHORT, after)]
+
+    def _best(self, rows: Ints, scores: Floats, count: int) -> Ints:
+        if self.passing is not None:
+            rows, scores = rows[self.passing[rows]], scores[self.passing[rows]]
+        return rows[best(scores, count)]
+
+    def _only_passing(self, scores: Floats) -> Floats:
+        return scores if self.passing is None else np.where(self.passing, scores, -np.inf)
+
+    def _some(self, count: int) -> int:
+        return round(count * self.share)
