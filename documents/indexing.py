@@ -38,4 +38,4 @@ def _name_pieces(name: str) -> tuple[int, Ints]:
 
 @lru_cache(maxsize=1)
 def _heading_vector(heading: str) -> Floats:
-    return vectors.of_text(vectors.pieces(heading))
+    return vectors.of_text(vectors.pieces(heading.lower()))

@@ -76,5 +76,5 @@ def _result(hit: PassageHit, *row: Any) -> dict[str, Any]:
         "heading": heading,
         "text": text,
         "metadata": orjson.loads(metadata),
-        "relevance": {"score": hit.score, "matched": hit.matched},
+        "relevance": {"score": hit.score, "matched": hit.matched, "reasons": hit.reasons},
     }

@@ -33,7 +33,7 @@ class Scope(models.Model):
 
 
 class Entry(models.Model):
-    """One analysed passage. The blobs are described in `analysis`."""
+    """One analysed passage. The blobs are described in `analysis` and `stored_terms`."""
 
     # The scope's id, then a serial number: a scope's entries lie together, in the order added.
     # Only an auto field is the row id in SQLite, which is what orders the table.
@@ -47,11 +47,4 @@ class Entry(models.Model):
     vector = models.BinaryField()
 
     class Meta:
-        indexes = [
-            models.Index(fields=["scope", "ref", "occurred_at"], name="entries_of_a_ref"),
-            models.Index(
-                fields=["scope", "expires_at"],
-                condition=models.Q(expires_at__isnull=False),
-                name="entries_that_expire",
-            ),
-        ]
+        indexes = [models.Index(fields=["scope", "ref"], name="entries_by_ref")]

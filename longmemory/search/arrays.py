@@ -1,6 +1,6 @@
 """Array types, and the NumPy idioms that the index uses more than once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 Floats = NDArray[Any]
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
-Records = NDArray[np.void]
 
 
 def joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -47,3 +46,10 @@ def unit(vectors: Floats) -> Floats:
 
 def as_shares(values: Floats) -> Floats:
     return values / max(float(values.sum()), 1e-9)
+
+
+def in_periods(times: Floats, periods: Iterable[tuple[float, float]]) -> Mask:
+    inside = np.zeros(len(times), bool)
+    for start, end in periods:
+        inside |= (start <= times) & (times < end)
+    return inside

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from longmemory.search import selectors
 from longmemory.search.ranking import scoring
 from longmemory.search.ranking.matches import Matches
 from longmemory.search.ranking.scoring import Filter, Hit
@@ -29,7 +30,7 @@ def match(
     start, end = (bound.timestamp() if bound else None for bound in (since, before))
     where = Filter(query.at.timestamp(), start, end)
     for scope in tables.states([scope_id]):
-        source = Shortlist(query, scope, where, query.periods, labels).of_passages(count)
+        source = Shortlist(query, selectors.cache, scope, where, labels).source(count)
         if len(source.corpus):
             return scoring.matching(Matches(query, [source]), where, query.periods, count=count)
     return []

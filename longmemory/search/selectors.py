@@ -13,7 +13,6 @@ from longmemory.search.storage import tables
 from longmemory.search.storage.cache import Cache
 from longmemory.search.storage.candidates import Candidates
 from longmemory.search.storage.scans import Groups, Scans
-from longmemory.search.storage.shortlist import Shortlist
 from longmemory.search.storage.tables import ScopeState
 from longmemory.search.text.analysis import analyse, digest
 from longmemory.search.text.query import Query
@@ -70,7 +69,9 @@ def _sources(
     query: Query, scopes: list[ScopeState], groups: Groups, where: Filter, count: int
 ) -> list[Source]:
     """The smallest scopes in full, and candidates from the others. No cache's state decides it."""
-    whole, large, entries, terms = [], [], 0, 0
+    whole: list[ScopeState] = []
+    large: list[ScopeState] = []
+    entries = terms = 0
     for scope in sorted(scopes, key=attrgetter("terms")):
         entries, terms = entries + scope.entries, terms + scope.terms
         (whole if entries <= MAX_ENTRIES and terms <= MAX_TERMS else large).append(scope)

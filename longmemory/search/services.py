@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,11 @@ from longmemory.index.postings import Posting, postings
 from longmemory.search.storage import tables
 from longmemory.search.storage.corpus import Row
 from longmemory.search.storage.tables import CHUNK, Rows, ScopeState
-from longmemory.search.text.analysis import TERM, TRAITS, Analysed, Passage, analyse
+from longmemory.search.text import stored_terms
+from longmemory.search.text.analysis import TRAITS, Analysed, Passage, analyse
+from longmemory.search.text.stored_terms import StoredTerms
 from longmemory.search.text.vectors import DIMENSIONS
-from longmemory.search.text.words import FORM_BITS, label_term
+from longmemory.search.text.words import label_term
 
 __all__ = [
     "Analysed",
@@ -131,7 +133,7 @@ def _rows(items: Iterable[Item]) -> list[Row]:
 
 
 def _labelled(analysed: Analysed, labels: Sequence[str]) -> list[Passage]:
-    terms = np.array([(label_term(label), 0, 1) for label in labels], TERM).tobytes()
+    terms = stored_terms.of_counts(np.array([*map(label_term, labels)]), 1)
     return [passage._replace(terms=passage.terms + terms) for passage in analysed.passages]
 
 
@@ -151,22 +153,21 @@ def _delete(scope_id: int, ids: Sequence[int]) -> None:
 
 def _counts(rows: Sequence[tuple]) -> dict[str, int]:
     traits = np.frombuffer(b"".join([traits for *_, traits, _, _ in rows]), TRAITS)
-    terms = sum(len(terms) for *_, terms, _ in rows) // TERM.itemsize
+    terms = len(StoredTerms.of([terms for *_, terms, _ in rows]).places)
     return {"entries": len(rows), "words": int(traits["words"].sum()), "terms": terms}
 
 
 def _postings(scope: ScopeState, rows: Rows) -> list[Posting]:
-    blobs = [terms for *_, terms, _ in rows]
-    held = np.frombuffer(b"".join(blobs), TERM)["form"] & ~FORM_BITS
-    distinct, places = np.unique(held, return_inverse=True)
+    stored = StoredTerms.of([terms for *_, terms, _ in rows])
+    distinct, places = np.unique(stored.terms, return_inverse=True)
     tokens = np.array(scope.tokens(distinct), object)[places].tolist()
-    spans = pairwise(accumulate((len(blob) // TERM.itemsize for blob in blobs), initial=0))
+    spans = pairwise([0, *stored.sizes.cumsum().tolist()])
     return [(row[0], " ".join(tokens[a:b])) for row, (a, b) in zip(rows, spans, strict=True)]
 
 
 def _is_well_formed(row: tuple) -> bool:
     *_, traits, terms, vector = row
-    return (len(traits), len(terms) % TERM.itemsize, len(vector)) == (
+    return (len(traits), len(terms) % stored_terms.ITEM.itemsize, len(vector)) == (
         TRAITS.itemsize,
         0,
         DIMENSIONS,

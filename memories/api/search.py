@@ -78,9 +78,10 @@ class Search:
         name = request["user_id"]
         self.owner_id, self.sources = own_source(self.tenant_id, name) if name else (None, [])
         self.own_store_id = self.sources[0].public_id if self.sources else None
-        self.sources += shared_sources(
+        self.shared = shared_sources(
             self.tenant_id, name, request.get("task_id"), request.get("memory_store_ids", ())
         )
+        self.sources += self.shared
         self.timings: dict[str, float] = {}
         self.filtered_out = 0
 
@@ -103,6 +104,7 @@ class Search:
         if not self.sources:
             return Found()
         request, store_ids = self.request, [source.store_id for source in self.sources]
+        shared = f"shared stores of {self.tenant_id}"
         ranking = rank(
             self.query,
             [source.scope_id for source in self.sources],
@@ -113,6 +115,7 @@ class Search:
             before=self.before,
             only=filtered(store_ids, request.get("topics", ()), request.get("metadata", {})),
             include=pinned(store_ids),
+            groups={source.scope_id: shared for source in self.shared},
             said=[m.text for m in request.get("messages", ()) if m.is_spoken],
         )
         return read_ranking(ranking, self.sources)

@@ -46,7 +46,11 @@ def test_a_result_says_where_it_stands(api):
         "heading": "Refunds",
         "text": "Refunds\n\nWithin 30 days.",
         "metadata": {"v": 2},
-        "relevance": {"score": result["relevance"]["score"], "matched": ["refund"]},
+        "relevance": {
+            "score": result["relevance"]["score"],
+            "matched": ["refund"],
+            "reasons": ["close in meaning", "has words of the query"],
+        },
     }
 
 
@@ -119,7 +123,7 @@ def test_the_name_of_a_document_counts(api):
             "Die Versicherung zahlt den Zahnarzt",
             "Der Aufzug wird montags gewartet",
             "Meine Nachbarin sucht dringend einen guten Zahnarzt",
-            "Wie hoch ist die Miete?",
+            "Wie ist das Wetter?",
         ),
         ("图书馆周一关门", "食堂中午开放", "我的朋友想去图书馆借几本小说", "明天会下雨吗"),
     ],

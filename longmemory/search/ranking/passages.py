@@ -26,7 +26,7 @@ class PassageHit(NamedTuple):
     ref: int
     score: float  # 0 to 1
     matched: list[str]  # the query's words that were found, as typed
-    is_close: bool  # in meaning
+    reasons: list[str]
 
 
 class PassageRanker:
@@ -78,7 +78,8 @@ class PassageRanker:
         refs = matches.timeline.entries.ref[rows].tolist()
         relevance = np.tanh(2 * scores[rows].clip(0)).astype(float).round(4).tolist()
         matched = matches.found(self.query.content_words, rows)
-        return list(map(PassageHit, refs, relevance, matched, is_close[rows].tolist()))
+        reasons = map(_reasons, WORDS_WEIGHT * bm25[rows], scores[rows], matched, is_close[rows])
+        return list(map(PassageHit, refs, relevance, matched, reasons))
 
     def _helps(self, closeness: Floats, held: Mask) -> bool:
         """A word that the vectors can't judge is enough, and so are all the words together."""
@@ -91,12 +92,19 @@ class PassageRanker:
         return float(np.interp(entries, np.log([*NEEDED]), [*NEEDED.values()]))
 
 
+def _reasons(of_words: float, score: float, matched: list[str], is_close: bool) -> list[str]:
+    reasons = ["has words of the query"] * bool(matched) + ["close in meaning"] * int(is_close)
+    return reasons if 2 * of_words >= score else reasons[::-1]
+
+
 def _english_words(query: Query) -> Mask:
     """A word that is in no dictionary has parts, and one in another script has no vector."""
     return np.array([each.word.pieces and not each.word.parts for each in query.words], bool)
 
 
 def _meaning_weight(query: Query, is_english: Mask) -> float:
+    if query.judgement.odds.foreign > 0:
+        return 0
     is_number = np.array([each.word.lower[:1].isdigit() for each in query.words], bool)
     share = is_english.sum() / max(np.count_nonzero(~is_number), 1)
     return float(np.interp(share, (FOREIGN, ENGLISH), (0, 1)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints, best, unit
+from longmemory.search.arrays import Floats, Ints, best, in_periods, unit
 from longmemory.search.ranking.matches import Source, term_worth
 from longmemory.search.ranking.scoring import Filter, among, best_of_each
 from longmemory.search.storage import tables
@@ -62,12 +62,11 @@ class Candidates:
         return rows[np.append(best(scores, count // 2), distinct[count // 4 :])]
 
     def _dated(self) -> Floats:
-        times, bonus = self.entries.occurred_at, np.zeros(len(self.entries), np.float32)
-        for start, end in self.query.periods:
-            bonus[(start - DAYS_BEFORE * DAY <= times) & (times < end + DAYS_AFTER * DAY)] = DATE / 2
-        for start, end in self.query.periods:
-            bonus[(start <= times) & (times < end)] = DATE
-        return bonus
+        """Full marks within a period that the query names, and half near one."""
+        times, periods = self.entries.occurred_at, self.query.periods
+        near = [(start - DAYS_BEFORE * DAY, end + DAYS_AFTER * DAY) for start, end in periods]
+        halves = np.add(in_periods(times, periods), in_periods(times, near), dtype=np.float32)
+        return halves * (DATE / 2)
 
     def _newest(self, matches: Ints) -> Ints:
         """Of those with about the best match's words, since the newer of them will come first."""

@@ -28,6 +28,6 @@ def changes(ids: Ints, old: ScopeState | None, scope: ScopeState) -> Changes:
         return Changes(ids < scope.ids.stop, added)
     if (gone := tables.last_removed(scope, scope.removed - old.removed)) is not None:
         return Changes(~np.isin(ids, gone), added)
-    live = tables.ids_between(scope.id)
+    live = tables.all_ids(scope.id)
     missing = np.setdiff1d(live[live < min(old.ids.stop, scope.ids.stop)], ids, assume_unique=True)
     return Changes(np.isin(ids, live), chain(tables.chunks_of(missing), added))

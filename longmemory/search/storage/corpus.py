@@ -11,7 +11,8 @@ from longmemory.search.arrays import Floats, Ints, Mask, ranges
 from longmemory.search.storage.inverted import Inverted
 from longmemory.search.storage.meanings import Meanings
 from longmemory.search.storage.timeline import Entries, Timeline
-from longmemory.search.text.analysis import TERM, TRAITS
+from longmemory.search.text.analysis import TRAITS
+from longmemory.search.text.stored_terms import StoredTerms
 from longmemory.search.text.vectors import DIMENSIONS
 from longmemory.search.text.words import FORM_BITS
 from longmemory.search.understanding.facts import Facts
@@ -69,9 +70,7 @@ class Corpus:
             expires_at=np.array(expiries, np.float64),  # never is NaN
             **{name: records[name].copy() for name in TRAITS.names or ()},
         )
-        lengths = np.array(list(map(len, terms)), np.int64) // TERM.itemsize
-        holders = np.arange(first_row, first_row + len(rows), dtype=np.int32).repeat(lengths)
-        index = Inverted.of(np.frombuffer(b"".join(terms), TERM), holders)
+        index = Inverted.of(StoredTerms.of(terms), first_row)
         return cls(entries, Meanings.of(vectors), index)
 
     def __len__(self) -> int:

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from django.utils.functional import cached_property
 
-from longmemory.search.arrays import Floats, Ints, Records, best, runs, unit
+from longmemory.search.arrays import Floats, Ints, best, runs, unit
 from longmemory.search.text import vectors
+from longmemory.search.text.stored_terms import StoredTerms
 from longmemory.search.text.vectors import WORD_DIMENSIONS
 from longmemory.search.text.words import FORM_BITS
 
@@ -26,12 +27,14 @@ class Inverted:
     inherited: "Lexicon | None" = None  # of the index that this one was made from
 
     @classmethod
-    def of(cls, records: Records, rows: Ints) -> Self:
-        order = np.argsort(records["form"])
-        forms = records["form"][order]
+    def of(cls, stored: StoredTerms, first_row: int) -> Self:
+        rows = np.arange(first_row, first_row + len(stored.sizes), dtype=np.int32)
+        pieces = stored.pieces
+        forms = stored.terms | (pieces % FORM_BITS).view(np.int64)
+        order = np.argsort(forms)
+        forms, rows = forms[order], rows.repeat(stored.sizes)[order]
         starts, sizes = runs(forms)
-        pieces = records["pieces"][order[starts]]
-        return cls(forms[starts], pieces, sizes, rows[order], records["count"][order])
+        return cls(forms[starts], pieces[order[starts]], sizes, rows, stored.counts[order])
 
     @cached_property
     def starts(self) -> Ints:

@@ -1,4 +1,4 @@
-"""The few facts about each entry that a sketch keeps: about 80 bytes, where a corpus takes 1,000."""
+"""The few facts about each entry that a sketch keeps, in about 90 bytes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.vectors import DIMENSIONS
 from longmemory.search.understanding.networks import probability
 
-MAIN_AREAS = 2
+MAIN_AREAS = 4
 
 
 @dataclass

@@ -11,7 +11,7 @@ from longmemory.search.arrays import Floats, Ints, Mask
 from longmemory.search.storage.outlines import Outlines
 from longmemory.search.storage.posting_blocks import PostingBlock, merged, short_terms
 from longmemory.search.storage.tables import SERIAL_BITS, Rows
-from longmemory.search.text.analysis import TERM
+from longmemory.search.text.stored_terms import StoredTerms
 
 SAMPLE = 1000  # entries that the mean vector is estimated from
 FAINTEST_FACT, FAINTEST_CHANGE = 30, -10  # in the units of the entries' traits
@@ -119,10 +119,9 @@ class Sketch:
 
 
 def _block(rows: Rows) -> PostingBlock:
-    blobs = [terms for *_, terms, _ in rows]
-    sizes = np.fromiter(map(len, blobs), np.int64) // TERM.itemsize
-    terms = short_terms(np.frombuffer(b"".join(blobs), TERM)["form"])
-    return PostingBlock.of(len(rows), terms, np.arange(len(rows), dtype=np.uint16).repeat(sizes))
+    stored = StoredTerms.of([terms for *_, terms, _ in rows])
+    holders = np.arange(len(rows), dtype=np.uint16).repeat(stored.sizes)
+    return PostingBlock.of(len(rows), short_terms(stored.terms), holders)
 
 
 EMPTY = Sketch(Outlines.of([]), [])

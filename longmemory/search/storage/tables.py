@@ -1,6 +1,6 @@
 """Scopes and entries in the database, by plain SQL that runs on either one."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ from longmemory.search.arrays import Ints
 
 SERIAL_BITS = 32
 TOKEN_BYTES = 6
-ALWAYS = (-np.inf, np.inf)
 CHUNK = 2000  # rows held in memory, or named in a statement, at a time
 REMOVALS_CHARS = 800
 
@@ -139,21 +138,8 @@ def ids_of_refs(scope_id: int, refs: Collection[int]) -> Ints:
     return _as_ids(_where_in(statement, list(refs)))
 
 
-def ids_of_ref_ranges(scope_id: int, ranges: Iterable[range]) -> Ints:
-    statement = "SELECT id FROM index_entry WHERE scope_id = %s AND ref >= %s AND ref < %s"
-    found = (sql.rows(statement, [scope_id, refs.start, refs.stop]) for refs in ranges)
-    return _as_ids([row for rows in found for row in rows])
-
-
-def ids_between(scope_id: int, periods: Sequence[tuple[float, float]] = (ALWAYS,)) -> Ints:
-    within = " OR ".join(["occurred_at >= %s AND occurred_at < %s"] * len(periods))
-    statement = f"SELECT id FROM index_entry WHERE scope_id = %s AND ({within})"
-    return _as_ids(sql.rows(statement, [scope_id, *(end for period in periods for end in period)]))
-
-
-def expired_ids(scope_id: int, now: float) -> Ints:
-    statement = "SELECT id FROM index_entry WHERE scope_id = %s AND expires_at <= %s"
-    return _as_ids(sql.rows(statement, [scope_id, now]))
+def all_ids(scope_id: int) -> Ints:
+    return _as_ids(sql.rows("SELECT id FROM index_entry WHERE scope_id = %s", [scope_id]))
 
 
 def last_ids(ids: range, count: int) -> Ints:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from django.utils.functional import cached_property
 
-from longmemory.search.arrays import Floats, Ints, Mask, runs
+from longmemory.search.arrays import Floats, Ints, Mask, in_periods, runs
 from longmemory.search.text.cues import Cue
 
 SESSION_GAP_SECONDS = 30 * 60
@@ -52,15 +52,7 @@ class Entries:
         return Entries(*(column.take(rows, axis=0) for column in vars(self).values()))
 
     def within(self, periods: Sequence[tuple[float, float]]) -> Mask:
-        inside = np.zeros(len(self), bool)
-        for start, end in periods:
-            inside |= (start <= self.occurred_at) & (self.occurred_at < end)
-        return inside
-
-    def tell_of(self, start: float, end: float) -> Mask:
-        """Which speak of that time, as "yesterday" does a day later, and not of one far longer."""
-        first, until = self.tells_from, self.tells_until
-        return (first < end) & (until > start) & (until - first <= MONTH + 8 * (end - start))
+        return in_periods(self.occurred_at, periods)
 
     def reading_order(self) -> Ints:
         """By time, but with each conversation's lines together from where it began."""

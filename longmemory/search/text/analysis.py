@@ -2,7 +2,6 @@
 
 import re
 import struct
-from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longmemory.search.text import cues, dates, passages, vectors
+from longmemory.search.text import cues, dates, passages, stored_terms, vectors
 from longmemory.search.text.cues import Cue
 from longmemory.search.text.speakers import (
     ASSISTANT_NAMES,
@@ -20,19 +19,18 @@ from longmemory.search.text.speakers import (
     merges_with_copies,
     named_speaker,
 )
-from longmemory.search.text.words import FORM_BITS, Word, locate, words
+from longmemory.search.text.words import Word, locate, words
 from longmemory.search.understanding import networks
 from longmemory.search.understanding.areas import AREAS
 from longmemory.search.understanding.classifier import judge
 
-VERSION = 3  # Raise it with any change to what is kept of a text: servers then rebuild their index.
+VERSION = 4  # Raise it with any change to what is kept of a text: servers then rebuild their index.
 PLAIN = Origin()
 SHORT_WORDS = 4
 KEYWORDS = 8
 ODDS_LEVELS, AREA_LEVELS = 10, 255  # to a unit, so that each fits a byte
 
-# The two kinds of record in an entry's blobs.
-TERM = np.dtype([("form", "<i8"), ("pieces", "<u8"), ("count", "<u2")])
+# An entry's facts, as they are stored.
 TRAITS = np.dtype(
     [
         ("digest", "<i8"),  # of the whole text, without its speaker
@@ -53,7 +51,6 @@ TRAITS = np.dtype(
         ("about", "u1", len(AREAS)),
     ]
 )
-_pack_term = struct.Struct("<qQH").pack
 _pack_traits = struct.Struct(f"<qqiiiiiidd4b{KEYWORDS}H").pack
 
 _PUNCTUATION_CUES = {
@@ -128,7 +125,7 @@ class _Text:
             *_keywords(said),
         )
         traits += np.rint(about * AREA_LEVELS).astype(np.uint8).tobytes()
-        return Passage(traits, term_records(found), vectors.quantised(vector))
+        return Passage(traits, stored_terms.of_words(found), vectors.quantised(vector))
 
 
 def _speaker_cues(name: str) -> int:
@@ -159,11 +156,3 @@ def _keywords(found: list[Word]) -> list[int]:
     weights = {word.term: vectors.weight_of_word(word.pieces) for word in found}
     terms = sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS]
     return [(term >> 16) % 0xFFFF + 1 for term in terms] + [0] * (KEYWORDS - len(terms))
-
-
-def term_records(found: list[Word]) -> bytes:
-    counts = Counter([word.term for word in found])
-    counts.update([part for word in found for part in word.parts])
-    pieces = {word.term: word.pieces for word in found}
-    records = ((term, pieces.get(term, 0), count) for term, count in counts.items())
-    return b"".join([_pack_term(term | p % FORM_BITS, p, count) for term, p, count in records])

@@ -3,35 +3,32 @@
 No word reaches across white space, so each run of other characters is analysed once and kept.
 """
 
-import struct
+from array import array
 from typing import NamedTuple
 
 import numpy as np
 
-from longmemory.search.arrays import Ints
-from longmemory.search.text import vectors
-from longmemory.search.text.analysis import TERM
-from longmemory.search.text.words import FORM_BITS, words
+from longmemory.search.arrays import Ints, runs
+from longmemory.search.text import stored_terms, vectors
+from longmemory.search.text.words import words
 
 _CACHED_RUNS = 100_000  # About 25 MB.
 _CACHED_CHARS = 40
-_pack = struct.Struct("<qQ").pack
 
 
 class Bag(NamedTuple):
-    terms: bytes  # `TERM` records
+    terms: bytes  # as stored, without vectors
     words: int
-    pieces: Ints  # The rows of the vector table that spell it.
+    pieces: Ints  # The rows of the vector table that spell it in lower case.
 
 
 class _Runs(dict[str, tuple[bytes, int, bytes]]):
     """A dict, since a look-up in it costs half as much as a call to a cached function."""
 
     def __missing__(self, run: str) -> tuple[bytes, int, bytes]:
-        found, pieces = words(run), vectors.pieces(run)
-        forms = [_pack(word.term | word.pieces % FORM_BITS, word.pieces) for word in found]
-        forms += [_pack(part, 0) for word in found for part in word.parts]
-        analysed = b"".join(forms), len(found), struct.pack(f"<{len(pieces)}H", *pieces)
+        found, pieces = words(run), vectors.pieces(run.lower())
+        terms = [term for word in found for term in (word.term, *word.parts)]
+        analysed = array("q", terms).tobytes(), len(found), array("H", pieces).tobytes()
         if len(self) >= _CACHED_RUNS:  # Common words are met early, so the older half stays.
             for newer in list(self)[_CACHED_RUNS // 2 :]:
                 self.pop(newer, None)
@@ -44,24 +41,8 @@ _runs = _Runs()
 
 
 def bag_of(text: str) -> Bag:
-    forms, counts, pieces = zip((b"", 0, b""), *map(_runs.__getitem__, text.split()), strict=True)
-    return Bag(_records(b"".join(forms)), sum(counts), np.frombuffer(b"".join(pieces), "<u2"))
-
-
-def _records(packed: bytes) -> bytes:
-    """One for each term, in one of its forms."""
-    if not packed:
-        return b""
-    pairs = np.frombuffer(packed, "<i8")
-    order = pairs[::2].argsort()
-    forms = pairs[::2][order]
-    terms = forms | FORM_BITS
-    is_last = np.ones(len(terms), bool)
-    np.not_equal(terms[:-1], terms[1:], out=is_last[:-1])
-    (lasts,) = is_last.nonzero()
-    records = np.empty(len(lasts), TERM)
-    records["form"], records["pieces"] = forms[lasts], pairs[1::2][order[lasts]]
-    lasts[1:] -= lasts[:-1].copy()
-    lasts[0] += 1
-    records["count"] = lasts
-    return records.tobytes()
+    held, counts, pieces = zip((b"", 0, b""), *map(_runs.__getitem__, text.split()), strict=True)
+    terms = np.sort(np.frombuffer(b"".join(held), np.int64))
+    starts, sizes = runs(terms)
+    stored = stored_terms.of_counts(terms[starts], sizes)
+    return Bag(stored, sum(counts), np.frombuffer(b"".join(pieces), np.uint16))

@@ -1,0 +1,58 @@
+"""How an entry's terms are stored: as 64-bit numbers, with a flag that tells the two kinds apart.
+
+A flagged number is a term, with its count in the low bits. A word that has a vector is followed by
+its pieces, which are too small to set the flag.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from longmemory.search.arrays import Ints
+from longmemory.search.text.words import FORM_BITS, Word
+
+IS_TERM = 0x8000
+ITEM = np.dtype("<i8")
+
+
+class StoredTerms(NamedTuple):
+    """Of several entries, end to end."""
+
+    items: Ints
+    places: Ints  # of the terms among the items
+    sizes: Ints  # how many terms each entry has
+
+    @classmethod
+    def of(cls, blobs: Sequence[bytes]) -> "StoredTerms":
+        items = np.frombuffer(b"".join(blobs), ITEM)
+        (places,) = (items & IS_TERM != 0).nonzero()
+        edges = np.fromiter(map(len, (b"", *blobs)), np.int64).cumsum() // ITEM.itemsize
+        return cls(items, places, np.diff(places.searchsorted(edges)))
+
+    @property
+    def terms(self) -> Ints:
+        return self.items[self.places] & ~FORM_BITS
+
+    @property
+    def counts(self) -> Ints:
+        return self.items[self.places].astype(np.uint16) ^ IS_TERM
+
+    @property
+    def pieces(self) -> Ints:
+        following = self.items.take(self.places + 1, mode="clip")
+        return (following * (following & IS_TERM == 0)).view(np.uint64)
+
+
+def of_words(found: list[Word]) -> bytes:
+    counts = Counter([word.term for word in found])
+    counts.update([part for word in found for part in word.parts])
+    pieces = {word.term: word.pieces for word in found}
+    pairs = ((term | IS_TERM | count, pieces.get(term)) for term, count in counts.items())
+    return np.array([item for pair in pairs for item in pair if item], ITEM).tobytes()
+
+
+def of_counts(terms: Ints, counts: Ints | int) -> bytes:
+    """Without vectors."""
+    return (terms | IS_TERM | counts).astype(ITEM).tobytes()
