@@ -8,9 +8,10 @@ from longmemory.search.arrays import Floats, Ints, Mask, best, joined, unit
 from longmemory.search.ranking.matches import FOUND, Matches, term_worth
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.scans import Scan, Scans
-from longmemory.search.text import vectors
+from longmemory.search.text import grammar, vectors
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import LENGTH
+from longmemory.search.text.words import words
 
 WORDS_WEIGHT = 0.3  # of BM25, against a cosine
 # Meaning counts for nothing up to this share of English words in a query, and in full from that.
@@ -103,7 +104,7 @@ def _english_words(query: Query) -> Mask:
 
 
 def _meaning_weight(query: Query, is_english: Mask) -> float:
-    if query.judgement.odds.foreign > 0:
+    if grammar.is_foreign({word.lower for word in words(query.text)}):
         return 0
     is_number = np.array([each.word.lower[:1].isdigit() for each in query.words], bool)
     share = is_english.sum() / max(np.count_nonzero(~is_number), 1)

@@ -54,6 +54,11 @@ class Entries:
     def within(self, periods: Sequence[tuple[float, float]]) -> Mask:
         return in_periods(self.occurred_at, periods)
 
+    def tell_of(self, start: float, end: float) -> Mask:
+        """Which speak of that time, as "yesterday" does a day later, and not of one far longer."""
+        first, until = self.tells_from, self.tells_until
+        return (first < end) & (until > start) & (until - first <= MONTH + 8 * (end - start))
+
     def reading_order(self) -> Ints:
         """By time, but with each conversation's lines together from where it began."""
         order = np.lexsort((self.ref, self.occurred_at))  # Stable: passages stay in order.

@@ -52,6 +52,11 @@ def count_function_words(language: str, words: Set[str]) -> int:
     return len(listed.intersection(words))
 
 
+def is_foreign(words: set[str]) -> bool:
+    """Whether the function words among these, in lower case, are another language's."""
+    return _function_words(words) is not _ENGLISH
+
+
 def _function_words(words: set[str]) -> frozenset[str]:
     """Those of the language that fits best. One word that is English too proves nothing."""
     languages = _other_languages(accents=not all(map(str.isascii, words)))
