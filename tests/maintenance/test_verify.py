@@ -35,7 +35,7 @@ def test_sound_data_passes_and_a_rebuild_changes_no_answer(api, before):
     ("damage", "report"),
     [
         ("DELETE FROM index_entry", "lacks"),
-        ("UPDATE index_entry SET terms = vector", "damaged entries"),
+        ("UPDATE index_entry SET traits = vector", "damaged entries"),
         ("UPDATE index_entry SET ref = ref + 1000", "are gone"),
         ("UPDATE index_entry SET expires_at = 1", "misreads"),
         ("UPDATE index_scope SET words = 1", "wrong counts"),

@@ -64,10 +64,6 @@ class SearchRequest(LoggedRequest, RecallOptions, OwnerRequest):
         return super().validate(attrs)
 
 
-class MemoryRelevance(Relevance):
-    reasons = serializers.ListField(child=serializers.CharField(), help_text="Strongest first.")
-
-
 class MemoryResult(serializers.Serializer):
     id = serializers.CharField()
     memory_store_id = serializers.CharField()
@@ -85,7 +81,7 @@ class MemoryResult(serializers.Serializer):
     outdated_by = serializers.CharField(
         allow_null=True, help_text="The id of a later memory that very likely changes this one."
     )
-    relevance = MemoryRelevance()
+    relevance = Relevance()
 
 
 class SearchResult(serializers.Serializer):
