@@ -11,7 +11,7 @@ from longmemory.search.text.analysis import TRAITS, Analysed, Passage
 from longmemory.search.text.bags import bag_of
 from longmemory.search.text.words import words
 
-HEADING_WEIGHT = 0.4  # of its vector, against the whole passage's
+HEADING_WEIGHT = 0.6  # of its vector, against the whole passage's
 _EXTENSION = re.compile(r"\.[A-Za-z]{1,8}$")
 
 

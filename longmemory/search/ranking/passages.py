@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, Mask, best, joined, unit
-from longmemory.search.ranking.matches import FOUND, Matches, term_worth
+from longmemory.search.ranking.evidence import UNSEEN
+from longmemory.search.ranking.matches import FOUND, Matches, rarity, term_worth
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.scans import Scan, Scans
 from longmemory.search.text import grammar, vectors
@@ -14,12 +15,13 @@ from longmemory.search.text.vectors import LENGTH
 from longmemory.search.text.words import words
 
 WORDS_WEIGHT = 0.3  # of BM25, against a cosine
+RARE_WORDS_WEIGHT = 0.5  # how far the query's vector leans towards its rarer words
 # Meaning counts for nothing up to this share of English words in a query, and in full from that.
 FOREIGN, ENGLISH = 0.35, 0.65
 CLOSENESS_OF_WORDS = 0.2  # the same, in judging whether passages help
 # The closeness that they need, by their count: the more there are, the closer some are by chance.
 NEEDED = {1: 0.11, 20: 0.19, 100: 0.272, 100_000: 0.34}
-RUNNER_UP = 0.5  # the share of the best closeness that a passage needs, if it has none of the words
+RUNNER_UP = 0.4  # the share of the best closeness that a passage needs, if it has none of the words
 ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
 
 
@@ -35,8 +37,12 @@ class PassageRanker:
         self.query, self.scans = query, scans
         self.is_english = _english_words(query)
         self.meaning_weight = _meaning_weight(query, self.is_english)
-        self.word_weights = query.weights * _informativeness(query) ** self.meaning_weight
-        self.direction = unit(query.vector - scans.centre)
+        word_vectors = vectors.of_words(query.pieces)
+        self.word_weights = query.weights * _informativeness(word_vectors) ** self.meaning_weight
+        holders = scans.stats.holders[: len(query.words)]
+        rarities = rarity(holders, scans.stats.entries) * np.where(holders, 1, UNSEEN)
+        rare_words = unit((query.weights * rarities).astype(np.float32) @ word_vectors)
+        self.direction = unit(unit(query.vector + RARE_WORDS_WEIGHT * rare_words) - scans.centre)
 
     def candidates(self, where: Filter, count: int) -> Ints:
         """The ids of the entries to read in full."""
@@ -111,8 +117,8 @@ def _meaning_weight(query: Query, is_english: Mask) -> float:
     return float(np.interp(share, (FOREIGN, ENGLISH), (0, 1)))
 
 
-def _informativeness(query: Query) -> Floats:
+def _informativeness(word_vectors: Floats) -> Floats:
     """The length of each word's vector. It marks common words where too few passages would."""
-    lengths: Floats = np.linalg.norm(vectors.of_words(query.pieces), axis=1)
+    lengths: Floats = np.linalg.norm(word_vectors, axis=1)
     lengths[lengths == 0] = lengths.max(initial=1)
     return lengths
