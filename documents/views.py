@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 import django_filters
 from django.db.models import QuerySet
@@ -19,7 +19,7 @@ from longmemory.core.http.filters import FieldFilter
 from longmemory.core.http.serializers import represented, validated
 from longmemory.tenants.api import TenantViewSet
 from longmemory.tenants.owners import check_name
-from longmemory.tenants.serializers import AnyOwner, Name
+from longmemory.tenants.serializers import Any, castOwner, Name
 
 FILES_A_CALL = 4  # of the largest size
 USER_ID = OpenApiParameter("user_id", description="Only this user's own documents.")
@@ -94,7 +94,8 @@ class DocumentViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
             encoding = given.get("encoding")
             return given, [File(f.name, f.read(), encoding=encoding) for f in given["file"]]
         given = self.body(serializers.TextUpload)
-        return given, [File.from_text(given["name"], given["text"])]
+        cast(dict, self.request.data).clear()  # The text may take 100 MB, so no copy is kept.
+        return given, [File.from_text(given["name"], given.pop("text"))]
 
     @extend_schema(operation_id="delete_document", responses={200: serializers.DeletedDocument})
     def destroy(self, request: Request, **url: Any) -> Response:

@@ -138,9 +138,9 @@ class _Page:
             return [Block(text, is_heading=bool(text))]
         if tag in {"td", "th"}:
             blocks = _blocks(items)
-            columns, rows = _integer(attributes, "colspan", 1), _integer(attributes, "rowspan", 1)
+            wide, tall = _integer(attributes, "colspan", 1), _integer(attributes, "rowspan", 1)
             is_header = tag == "th" or bool(self._head_depth)
-            cell = tables.Cell(_text(blocks), columns, rows or _ALL_ROWS, is_header)
+            cell = tables.Cell(_text(blocks), wide, tall or _ALL_ROWS, is_header)
             return [_Cell(blocks, cell)]
         if tag == "tr":
             return [_Row([item for item in items if isinstance(item, _Cell)])]
