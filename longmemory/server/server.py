@@ -18,7 +18,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from gunicorn.app.base import BaseApplication
 from loky import cpu_count  # Unlike os.cpu_count, it heeds CPU affinity and container quotas.
 
-from longmemory.core.db.locks import claim_folder
+from longmemory.core.db.locks import claim_folder, publish_address
 from longmemory.maintenance import housekeeping
 from longmemory.server import startup
 from longmemory.server.balance import Balance
@@ -109,6 +109,8 @@ def announce(*, open_browser: bool) -> None:
     host = f"[{config.host.strip('[]')}]" if ":" in config.host else config.host
     address = f"http://{host}:{config.port}"
     mode = "keyed" if config.admin_key else "local"
+    if not config.database_url:
+        publish_address(config.data_dir, address)
     print(f"LongMemory is running at {address} in {mode} mode", flush=True)
     print(f"Data folder: {config.data_dir}", flush=True)
     if open_browser and has_display():
