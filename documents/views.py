@@ -19,7 +19,7 @@ from longmemory.core.http.filters import FieldFilter
 from longmemory.core.http.serializers import represented, validated
 from longmemory.tenants.api import TenantViewSet
 from longmemory.tenants.owners import check_name
-from longmemory.tenants.serializers import Any, castOwner, Name
+from longmemory.tenants.serializers import AnyOwner, Name
 
 FILES_A_CALL = 4  # of the largest size
 USER_ID = OpenApiParameter("user_id", description="Only this user's own documents.")
