@@ -6,7 +6,7 @@ from itertools import count, groupby
 from typing import Any, NamedTuple
 
 LINES, WORDS = re.compile(r"[^\n]*\n|[^\n]+"), re.compile(r"\w+\s*|\W")
-MOST_STEPS = 500_000  # Enough for about 1,000 lines that differ, in a text of any length.
+MOST_STEPS = 500_000  # Enough for about 1,000 added or removed lines, in a text of any length.
 CONTEXT_LINES = 3
 
 
