@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, Mask, best, joined, unit
-from longmemory.search.ranking.evidence import UNSEEN
-from longmemory.search.ranking.matches import FOUND, Matches, rarity, term_worth
+from longmemory.search.ranking.matches import FOUND, Matches, term_worth
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.scans import Scan, Scans
 from longmemory.search.text import grammar, vectors
@@ -37,12 +36,8 @@ class PassageRanker:
         self.query, self.scans = query, scans
         self.is_english = _english_words(query)
         self.meaning_weight = _meaning_weight(query, self.is_english)
-        word_vectors = vectors.of_words(query.pieces)
-        self.word_weights = query.weights * _informativeness(word_vectors) ** self.meaning_weight
-        holders = scans.stats.holders[: len(query.words)]
-        rarities = rarity(holders, scans.stats.entries) * np.where(holders, 1, UNSEEN)
-        rare_words = unit((query.weights * rarities).astype(np.float32) @ word_vectors)
-        self.direction = unit(unit(query.vector + RARE_WORDS_WEIGHT * rare_words) - scans.centre)
+        self.word_weights = query.weights * _informativeness(query) ** self.meaning_weight
+        self.direction = scans.direction(RARE_WORDS_WEIGHT)
 
     def candidates(self, where: Filter, count: int) -> Ints:
         """The ids of the entries to read in full."""
@@ -117,8 +112,8 @@ def _meaning_weight(query: Query, is_english: Mask) -> float:
     return float(np.interp(share, (FOREIGN, ENGLISH), (0, 1)))
 
 
-def _informativeness(word_vectors: Floats) -> Floats:
+def _informativeness(query: Query) -> Floats:
     """The length of each word's vector. It marks common words where too few passages would."""
-    lengths: Floats = np.linalg.norm(word_vectors, axis=1)
+    lengths: Floats = np.linalg.norm(vectors.of_words(query.pieces), axis=1)
     lengths[lengths == 0] = lengths.max(initial=1)
     return lengths

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints, best, in_periods, unit
+from longmemory.search.arrays import Floats, Ints, best, in_periods
 from longmemory.search.ranking.matches import Source, term_worth
 from longmemory.search.ranking.scoring import Filter, among, best_of_each
 from longmemory.search.storage import tables
@@ -13,7 +13,8 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
 
 # What each adds to an entry's BM25, in the estimate of its score.
-MEANING, DATE, ASSISTANT, NEIGHBOUR, DEPENDENCE, NEWNESS = 0.7, 0.4, -0.1, 0.4, 2.0, 0.001
+MEANING, DATE, ASSISTANT, NEIGHBOUR, DEPENDENCE, NEWNESS = 1.0, 0.4, -0.1, 0.4, 2.0, 0.001
+ANY_AREA = 0.2  # what a fact's strength is worth in an area that the query doesn't depend on
 DAYS_BEFORE, DAYS_AFTER, DAY = 1, 7, 24 * 60 * 60
 REFINED = 3  # times as many entries as are wanted get a second, closer estimate
 # How many are read of each kind, beyond the count asked for.
@@ -25,7 +26,7 @@ class Candidates:
     def __init__(self, query: Query, scans: Scans, scan: Scan, where: Filter) -> None:
         self.query, self.scan, self.where, self.centre = query, scan, where, scans.centre
         self.sketch, self.entries = scan.sketch, scan.entries
-        self.direction = unit(query.vector - scans.centre) * query.vector_share
+        self.direction = scans.direction(1) * query.vector_share
         worth = term_worth(query, query.weights, scans.stats)
         self.words = scan.bm25(worth, scans.stats)
         self.meaning = scan.rough_cosines(self.direction)
@@ -79,8 +80,10 @@ class Candidates:
         rows, areas, strengths = self.sketch.facts
         if odds.foreign > 0:
             return rows[:0]
-        overlaps = (depends_on.take(areas) * strengths).sum(axis=0) * (DEPENDENCE / AREA_LEVELS)
-        return self._best(rows, overlaps + self.meaning[rows], self._some(FACTS))
+        worth = (DEPENDENCE * depends_on + ANY_AREA) / AREA_LEVELS
+        scores = (worth.take(areas) * strengths).sum(axis=0) + self.meaning[rows]
+        scores += self.meaning[self.sketch.around(rows, (-1, 1))].max(axis=0)  # may name the topic
+        return self._best(rows, scores, self._some(FACTS))
 
     def _changes(self, rows: Ints) -> Ints:
         """For each row, the later announcements of a change that are most like it."""

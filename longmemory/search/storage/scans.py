@@ -9,8 +9,9 @@ from operator import attrgetter
 import numpy as np
 from django.utils.functional import cached_property
 
-from longmemory.search.arrays import Floats, Ints, Mask, joined
-from longmemory.search.ranking.matches import CorpusStats, saturation
+from longmemory.search.arrays import Floats, Ints, Mask, joined, unit
+from longmemory.search.ranking.evidence import UNSEEN
+from longmemory.search.ranking.matches import CorpusStats, rarity, saturation
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.cache import Cache, Copy
 from longmemory.search.storage.meanings import CENTRE_PRIOR
@@ -19,6 +20,7 @@ from longmemory.search.storage.posting_blocks import short_terms
 from longmemory.search.storage.sketch import Sketch
 from longmemory.search.storage.tables import SERIAL_BITS, ScopeState
 from longmemory.search.storage.term_postings import TermPostings
+from longmemory.search.text import vectors
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import DIMENSIONS
 
@@ -111,11 +113,19 @@ class Scans:
     def __init__(
         self, query: Query, cache: Cache, scopes: Sequence[ScopeState], groups: Groups
     ) -> None:
+        self.query = query
         self.each = [
             Scan(query, cache.sketch(name, its, with_words), its)
             for (name, with_words), its in _sketches(scopes, groups).items()
         ]
         self.stats = reduce(CorpusStats.plus, [scan.stats for scan in self.each])
+
+    def direction(self, lean: float) -> Floats:
+        """The query's vector as seen from the centre, leaning so far towards its rarer words."""
+        query, holders = self.query, self.stats.holders[: len(self.query.words)]
+        worth = query.weights * rarity(holders, self.stats.entries) * np.where(holders, 1, UNSEEN)
+        rare_words = unit(worth.astype(np.float32) @ vectors.of_words(query.pieces))
+        return unit(unit(query.vector + lean * rare_words) - self.centre)
 
     @cached_property
     def centre(self) -> Floats:

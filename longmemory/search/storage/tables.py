@@ -8,6 +8,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher
 from cryptography.hazmat.primitives.ciphers.algorithms import AES
 from cryptography.hazmat.primitives.ciphers.modes import ECB
+from django.db import connection
 
 from longmemory.core.db import sql
 from longmemory.core.errors import Unavailable
@@ -16,7 +17,7 @@ from longmemory.search.arrays import Ints
 
 SERIAL_BITS = 32
 TOKEN_BYTES = 6
-CHUNK = 2000  # rows held in memory, or named in a statement, at a time
+CHUNK = 2000  # rows held in memory at a time
 REMOVALS_CHARS = 800
 
 _STATE = "id, key, revision, next_serial, entries, words, terms"
@@ -152,8 +153,10 @@ def _as_ids(rows: Rows) -> Ints:
 
 
 def _where_in(statement: str, values: Sequence[int], tail: str = "") -> Rows:
-    return [
-        row
-        for chunk in sql.chunks(values, CHUNK)
-        for row in sql.rows(f"{statement} IN ({sql.marks(chunk)}) {tail}", chunk)
-    ]
+    """The values are one parameter, so that the statement is prepared once for any count."""
+    if connection.vendor == "sqlite":
+        listed, values_text = "IN (SELECT value FROM json_each(%s))", "[{}]"
+    else:
+        listed, values_text = "= ANY(%s::bigint[])", "{{{}}}"
+    parameter = values_text.format(",".join(map(str, values)))
+    return sql.rows(f"{statement} {listed} {tail}", [parameter]) if values else []

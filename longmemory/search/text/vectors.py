@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,9 @@ def packed_pieces(word: str) -> int:
 def of_words(packed: Ints, dimensions: int = DIMENSIONS) -> Floats:
     """A word's vector is the longer, the more it says."""
     word_pieces = packed.view("<u2").reshape(-1, PIECES_PER_WORD)
-    return reduce(np.add, _table()[word_pieces.T, :dimensions]).astype(np.float32)
+    rows = word_pieces.T * np.intp(DIMENSIONS // dimensions)
+    table = _table().reshape(-1, dimensions)  # `take` is quicker than an index with a slice.
+    return reduce(np.add, map(partial(table.take, axis=0), rows)).astype(np.float32)
 
 
 def of_pieces(rows: Ints) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints
+from longmemory.search.arrays import Floats, Ints, Mask
 from longmemory.search.understanding.networks import log_odds, softmax
 
 WINDOW = 2048  # earlier facts that each is compared with
@@ -76,30 +76,40 @@ def candidate_pairs(facts: Statements, first: int = 0) -> Iterator[Pairs]:
         earlier = slice(max(start - WINDOW, 0), new[-1])
         cosines = facts.vectors[new] @ facts.vectors[earlier].T
         overlaps = facts.about[new] @ facts.about[earlier].T
-        distances = new[:, None] - np.arange(earlier.start, earlier.stop)
+        places = np.arange(earlier.start, earlier.stop, dtype=np.int32)
+        distances = new[:, None].astype(np.int32) - places
         # A long text's passages don't end each other.
         allowed = (distances > 0) & (distances <= WINDOW)
         allowed &= facts.ref[new, None] != facts.ref[earlier]
-        closeness = np.where(allowed, cosines + AREA_WEIGHT * overlaps, -np.inf)
-        count = min(CANDIDATES, closeness.shape[1])
-        closest = np.arange(len(new))[:, None], closeness.argpartition(-count)[:, -count:]
-        old, is_real = closest[1] + earlier.start, allowed[closest]
+        columns = _closest(cosines + AREA_WEIGHT * overlaps, allowed)
+        closest = np.arange(len(new))[:, None], columns
+        old, is_real = columns + earlier.start, allowed[closest]
         features = _features(facts, new, old, is_real, cosines[closest], overlaps[closest])
         yield Pairs(new, old, features, is_real)
+
+
+def _closest(closeness: Floats, allowed: Mask) -> Ints:
+    """The best columns of each row. They ride in the low bits, as `argpartition` is slow."""
+    count, bits = min(CANDIDATES, closeness.shape[1]), (WINDOW + BLOCK).bit_length()
+    keys = ((closeness + 1.5) * 2 ** (29 - bits)).astype(np.int32) * allowed << bits
+    keys |= np.arange(keys.shape[1], dtype=np.int32)
+    keys.partition(-count)
+    return keys[:, -count:] & 2**bits - 1
 
 
 def _features(
     facts: Statements, new: Ints, old: Ints, is_real: Ints, cosines: Floats, overlaps: Floats
 ) -> Floats:
-    words = facts.keywords[new, None, :, None]
-    shared = ((words == facts.keywords[old][:, :, None, :]) & (words > 0)).any(axis=3)
-    holders = np.maximum((shared & is_real[..., None]).sum(axis=1, keepdims=True), 1)
+    # By keyword, candidate and fact: NumPy is quick where the last axis is long.
+    own, others = facts.keywords[new].T.copy(), facts.keywords[old].T.copy()
+    shared = (own[:, None] == others[:, None]).any(axis=0) & (own[:, None] > 0)
+    holders = np.maximum((shared & is_real.T).sum(axis=1, keepdims=True, dtype=np.float32), 1)
     days = np.maximum(facts.occurred_at[new, None] - facts.occurred_at[old], 0) / DAY
     columns = [
         3 * cosines,
         2 * overlaps,
-        np.log1p(shared.sum(axis=2)),
-        np.log1p((shared / holders).sum(axis=2)),
+        np.log1p(shared.sum(axis=0, dtype=np.float32)).T,
+        np.log1p((shared / holders).sum(axis=0)).T,
         np.log1p(np.minimum(days, 200)) / 3,
         *np.moveaxis(facts.odds[old] / 3, -1, 0),
         *np.broadcast_to(facts.odds[new].T[..., None] / 3, (3, *old.shape)),
