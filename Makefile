@@ -3,6 +3,7 @@ BIN := .venv/bin
 
 .PHONY: run lint lock bench openapi sdk-python sdk-typescript
 .PHONY: test test-postgres test-wheel test-platforms test-crashes test-openapi test-sdks
+.PHONY: test-adapters
 
 run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--port 9000"
 	@$(BIN)/python -m longmemory $(ARGS)
@@ -50,22 +51,32 @@ test-openapi: .venv/dev.ready  ## Check that openapi.json is current, and fuzz t
 	diff -u openapi.json build/openapi.json || { echo "Run make openapi."; exit 1; }
 	$(BIN)/python -m pytest tests/integrations/fuzz_schema.py
 
-sdk-python: .venv/dev.ready  ## Generate a Python client in sdk/generated/python
-	mkdir -p sdk/generated
-	$(BIN)/openapi-python-client generate --path openapi.json --config sdk/python.yaml \
-		--output-path sdk/generated/python --overwrite --fail-on-warning
+sdk-python: .venv/dev.ready  ## Generate the Python client's routes and models from openapi.json
+	$(BIN)/python sdk/python/codegen/generate.py
+	mkdir -p sdk/generated && ln -sfn ../python sdk/generated/python
 
-sdk-typescript:  ## Generate a TypeScript client in sdk/generated/typescript
-	cd sdk && npm ci --silent && npm exec --no -- openapi-ts
+sdk-typescript:  ## Generate and compile the TypeScript client, and pack it in dist/
+	mkdir -p dist sdk/generated && ln -sfn ../typescript/src/generated sdk/generated/typescript
+	cd sdk/typescript && npm ci --silent && npm pack --silent --pack-destination ../../dist
 
-test-sdks: sdk-python sdk-typescript  ## Run both generated clients against a server
+test-sdks: sdk-typescript .venv/dev.ready  ## Install both clients elsewhere, and use them
 	$(BIN)/python -m pytest tests/integrations/run_sdks.py
+
+test-adapters: sdk-python sdk/python/.venv/ready  ## Run the Python client with the real frameworks
+	cd sdk/python && .venv/bin/mypy && .venv/bin/python -m pytest $(ARGS)
+
+sdk/python/.venv/ready: requirements/adapters.txt | .venv/dev.ready
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) -r $< -e sdk/python
+	@touch $@
 
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock: export PATH := $(BIN):$(PATH)
 lock:  ## Pin what pyproject.toml asks for
 	$(COMPILE) pyproject.toml --all-extras --group dev -o requirements/dev.txt
 	$(COMPILE) pyproject.toml -c requirements/dev.txt -o requirements/run.txt
+	$(COMPILE) pyproject.toml sdk/python/pyproject.toml --all-extras \
+		--group sdk/python/pyproject.toml:dev -c requirements/run.txt -o requirements/adapters.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("LongMemory needs Python 3.11 or later." if sys.version_info < (3, 11) else 0)'
