@@ -11,6 +11,8 @@ from longmemory.search.storage.scans import Scan, Scans
 from longmemory.search.text.analysis import AREA_LEVELS
 from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
+from longmemory.search.text.vectors import DIMENSIONS
+from longmemory.search.understanding.areas import AREAS
 
 # What each adds to an entry's BM25, in the estimate of its score.
 MEANING, DATE, ASSISTANT, NEIGHBOUR, DEPENDENCE, NEWNESS = 1.0, 0.4, -0.1, 0.4, 2.0, 0.001
@@ -18,7 +20,8 @@ ANY_AREA = 0.2  # what a fact's strength is worth in an area that the query does
 DAYS_BEFORE, DAYS_AFTER, DAY = 1, 7, 24 * 60 * 60
 REFINED = 3  # times as many entries as are wanted get a second, closer estimate
 # How many are read of each kind, beyond the count asked for.
-MATCHES, NEWEST, IN_CONTEXT, FACTS, CHANGED = 100, 10, 45, 70, 10
+MATCHES, NEWEST, IN_CONTEXT, FACTS, CHANGED = 75, 10, 35, 55, 10
+SAME_AREA = np.int32(40)  # is worth so many equal signs
 USUAL_TERMS = 30  # Where entries have more, fewer are read.
 
 
@@ -35,8 +38,9 @@ class Candidates:
         self.share = min(USUAL_TERMS * scan.stats.entries / max(terms, 1), 1) ** 0.5
 
     def source(self, count: int) -> Source:
-        matches = self._matches(count + len(self.where.said) + self._some(MATCHES))
         facts = self._facts()
+        spare = MATCHES if len(facts) else MATCHES + FACTS
+        matches = self._matches(count + len(self.where.said) + self._some(spare))
         changes = self._changes(np.append(matches[: CHANGED // 2], facts[: CHANGED // 2]))
         included = np.flatnonzero(among(self.entries, self.where.include))
         context = self.sketch.around(matches[: self._some(IN_CONTEXT)], (-2, -1, 1, 2)).ravel()
@@ -82,17 +86,21 @@ class Candidates:
             return rows[:0]
         worth = (DEPENDENCE * depends_on + ANY_AREA) / AREA_LEVELS
         scores = (worth.take(areas) * strengths).sum(axis=0) + self.meaning[rows]
+        top = best(self._only_passing(scores, rows), REFINED * self._some(FACTS))
+        rows, scores = rows[top], scores[top]
         scores += self.meaning[self.sketch.around(rows, (-1, 1))].max(axis=0)  # may name the topic
         return self._best(rows, scores, self._some(FACTS))
 
     def _changes(self, rows: Ints) -> Ints:
-        """For each row, the later announcements of a change that are most like it."""
+        """For each row, the later announcements of a change in its areas that are most like it."""
         entries, changes = self.entries, self.sketch.changes
-        if len(changes) < 3:
+        is_near = np.zeros(len(AREAS), bool)
+        is_near[entries.areas[:2, rows]] = True
+        if len(changes := changes[is_near.take(entries.areas[0].take(changes))]) <= 2:
             return changes
-        distances = self.sketch.differing_signs(rows, changes).astype(np.int16)
-        distances -= (entries.areas[0, rows, None] == entries.areas[0, changes]) * np.int16(40)
-        distances[entries.occurred_at[rows, None] > entries.occurred_at[changes]] = 1000
+        distances = self.sketch.differing_signs(rows, changes).astype(np.int32)
+        distances -= (entries.areas[0, rows, None] == entries.areas[0, changes]) * SAME_AREA
+        distances[entries.occurred_at[rows, None] > entries.occurred_at[changes]] = DIMENSIONS
         return changes[distances.argpartition(2)[:, :2].ravel()]
 
     def _exchanges(self, rows: Ints) -> tuple[Ints, Ints]:
@@ -106,8 +114,8 @@ class Candidates:
             rows, scores = rows[self.passing[rows]], scores[self.passing[rows]]
         return rows[best(scores, count)]
 
-    def _only_passing(self, scores: Floats) -> Floats:
-        return scores if self.passing is None else np.where(self.passing, scores, -np.inf)
+    def _only_passing(self, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        return scores if self.passing is None else np.where(self.passing[rows], scores, -np.inf)
 
     def _some(self, count: int) -> int:
         return round(count * self.share)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.utils.functional import cached_property
@@ -37,6 +38,11 @@ class Row(NamedTuple):
     vector: bytes
 
 
+def columns(rows: Sequence[tuple]) -> list[list[Any]]:
+    """`zip` would make an iterator for each row, and so set off the garbage collector."""
+    return [list(map(itemgetter(place), rows)) for place in range(len(Row._fields))]
+
+
 @dataclass
 class Corpus:
     entries: Entries
@@ -52,16 +58,14 @@ class Corpus:
     @classmethod
     def part(cls, rows: Sequence[tuple], places: Ints, centre: Floats) -> "Corpus":
         """Some of a scope's rows, in the order of their ids, with their places in the whole."""
-        corpus = cls._unordered(rows)
-        order = corpus.entries.reading_order()
-        corpus = corpus._rearranged(order)
-        corpus.timeline, corpus.meanings.centre = Timeline.of(corpus.entries, places[order]), centre
+        corpus = cls.of(rows)
+        in_order = places[np.sort(corpus.entries.id).searchsorted(corpus.entries.id)]
+        corpus.timeline, corpus.meanings.centre = Timeline.of(corpus.entries, in_order), centre
         return corpus
 
     @classmethod
     def _unordered(cls, rows: Sequence[tuple], first_row: int = 0) -> "Corpus":
-        columns = list(zip(*rows, strict=True)) or [()] * len(Row._fields)
-        ids, refs, times, expiries, traits, terms, vectors = columns
+        ids, refs, times, expiries, traits, terms, vectors = columns(rows)
         records = np.frombuffer(b"".join(traits), TRAITS)
         entries = Entries(
             id=np.array(ids, np.int64),

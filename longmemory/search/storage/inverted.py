@@ -13,6 +13,7 @@ from longmemory.search.text.vectors import WORD_DIMENSIONS
 from longmemory.search.text.words import FORM_BITS
 
 MAX_LEXICON = 20_000
+MIXER = 0x9E3779B97F4A7C15  # Multiplying by it hashes a number into the top bits.
 
 
 @dataclass
@@ -30,11 +31,11 @@ class Inverted:
     def of(cls, stored: StoredTerms, first_row: int) -> Self:
         rows = np.arange(first_row, first_row + len(stored.sizes), dtype=np.int32)
         pieces = stored.pieces
-        forms = stored.terms | (pieces % FORM_BITS).view(np.int64)
+        forms = stored.terms | (pieces * MIXER >> 49).view(np.int64)
         order = np.argsort(forms)
-        forms, rows = forms[order], rows.repeat(stored.sizes)[order]
+        forms, rows = forms.take(order), rows.repeat(stored.sizes).take(order)
         starts, sizes = runs(forms)
-        return cls(forms[starts], pieces[order[starts]], sizes, rows, stored.counts[order])
+        return cls(forms[starts], pieces[order[starts]], sizes, rows, stored.counts.take(order))
 
     @cached_property
     def starts(self) -> Ints:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, Mask
+from longmemory.search.storage.corpus import columns
 from longmemory.search.storage.tables import Rows
 from longmemory.search.text.analysis import ODDS_LEVELS, TRAITS
 from longmemory.search.text.cues import Cue
@@ -35,7 +36,7 @@ class Outlines:
 
     @classmethod
     def of(cls, rows: Rows) -> Self:
-        ids, refs, times, expiries, traits, _, vectors = list(zip(*rows, strict=True)) or [()] * 7
+        ids, refs, times, expiries, traits, _, vectors = columns(rows)
         records = np.frombuffer(b"".join(traits), TRAITS)
         table = np.frombuffer(b"".join(vectors), np.int8).reshape(-1, DIMENSIONS)
         ref, cues = np.array(refs, np.int64), records["cues"]
@@ -57,8 +58,8 @@ class Outlines:
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
-        columns = zip(*(vars(one).values() for one in several), strict=True)
-        return cls(*(np.concatenate(column, axis=-1) for column in columns))
+        parts = zip(*(vars(one).values() for one in several), strict=True)
+        return cls(*(np.concatenate(column, axis=-1) for column in parts))
 
     def __len__(self) -> int:
         return len(self.id)

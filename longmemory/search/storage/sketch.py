@@ -14,7 +14,7 @@ from longmemory.search.storage.tables import SERIAL_BITS, Rows
 from longmemory.search.text.stored_terms import StoredTerms
 
 SAMPLE = 1000  # entries that the mean vector is estimated from
-FAINTEST_FACT, FAINTEST_CHANGE = 30, -10  # in the units of the entries' traits
+FAINTEST_FACT, FAINTEST_CHANGE = 45, 0  # in the units of the entries' traits
 DERIVED_BYTES = 24  # for each entry, of what is worked out when first needed
 CHUNKS_A_MERGE = 4  # while loading. Unmerged blocks take more memory
 
@@ -100,7 +100,7 @@ class Sketch:
     def facts(self) -> tuple[Ints, Ints, Ints]:
         """The rows of the possible facts, with their main areas and their strengths in those."""
         rows = np.flatnonzero(self.entries.strengths[0] >= FAINTEST_FACT)
-        return rows, self.entries.areas[:, rows], self.entries.strengths[:, rows]
+        return rows, self.entries.areas.take(rows, 1), self.entries.strengths.take(rows, 1)
 
     @cached_property
     def changes(self) -> Ints:

@@ -27,22 +27,24 @@ class StoredTerms(NamedTuple):
     @classmethod
     def of(cls, blobs: Sequence[bytes]) -> "StoredTerms":
         items = np.frombuffer(b"".join(blobs), ITEM)
-        (places,) = (items & IS_TERM != 0).nonzero()
+        (places,) = (items.astype(np.uint16) >= IS_TERM).nonzero()
         edges = np.fromiter(map(len, (b"", *blobs)), np.int64).cumsum() // ITEM.itemsize
         return cls(items, places, np.diff(places.searchsorted(edges)))
 
     @property
     def terms(self) -> Ints:
-        return self.items[self.places] & ~FORM_BITS
+        return self.items.take(self.places) & ~FORM_BITS
 
     @property
     def counts(self) -> Ints:
-        return self.items[self.places].astype(np.uint16) ^ IS_TERM
+        return self.items.astype(np.uint16).take(self.places) ^ IS_TERM
 
     @property
     def pieces(self) -> Ints:
+        """For each term, or zero."""
         following = self.items.take(self.places + 1, mode="clip")
-        return (following * (following & IS_TERM == 0)).view(np.uint64)
+        following *= following.astype(np.uint16) < IS_TERM
+        return following.view(np.uint64)
 
 
 def of_words(found: list[Word]) -> bytes:

@@ -25,7 +25,7 @@ def pieces(text: str) -> list[int]:
     return _tokenizer().encode(text, add_special_tokens=False).ids
 
 
-def of_text(text_pieces: Sequence[int]) -> Floats:
+def of_text(text_pieces: Sequence[int] | Ints) -> Floats:
     return unit(_table().take(text_pieces, axis=0).sum(axis=0, dtype=np.float32))
 
 
