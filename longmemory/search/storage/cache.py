@@ -4,8 +4,9 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -19,11 +20,12 @@ from longmemory.search.storage.tables import SERIAL_BITS, ScopeState
 
 MAX_BYTES = 64 * 2**20
 
-Content = TypeVar("Content", Corpus, Sketch)
+Content = TypeVar("Content")
 States = Mapping[int, ScopeState]  # by id
 
 
-class Copy(NamedTuple, Generic[Content]):
+@dataclass(frozen=True)
+class Copy(Generic[Content]):
     content: Content
     scopes: States
     nbytes: int = 0

@@ -4,7 +4,7 @@ import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, best, in_periods
 from longmemory.search.ranking.matches import Source, term_worth
-from longmemory.search.ranking.scoring import Filter, among, best_of_each
+from longmemory.search.ranking.scoring import Filter, best_of_each
 from longmemory.search.storage import tables
 from longmemory.search.storage.corpus import Corpus
 from longmemory.search.storage.scans import Scan, Scans
@@ -38,15 +38,15 @@ class Candidates:
         self.share = min(USUAL_TERMS * scan.stats.entries / max(terms, 1), 1) ** 0.5
 
     def source(self, count: int) -> Source:
-        facts = self._facts()
+        facts = self._facts(self._some(FACTS))
         spare = MATCHES if len(facts) else MATCHES + FACTS
         matches = self._matches(count + len(self.where.said) + self._some(spare))
         changes = self._changes(np.append(matches[: CHANGED // 2], facts[: CHANGED // 2]))
-        included = np.flatnonzero(among(self.entries, self.where.include))
+        included = np.flatnonzero(np.isin(self.entries.ref, self.where.include))
         context = self.sketch.around(matches[: self._some(IN_CONTEXT)], (-2, -1, 1, 2)).ravel()
         rows = np.concatenate([matches, self._newest(matches), facts, changes, included, context])
         rows = np.unique(np.concatenate([rows, *self._exchanges(rows)]))
-        rows = rows[self.entries.id[rows].argsort()]
+        rows = self.scan.only_searched(rows[self.entries.id[rows].argsort()])
         ids, places = self.entries.id[rows], self.sketch.places[rows]
         return Source(Corpus.part(tables.rows_of(ids), places, self.centre), self.scan.stats)
 
@@ -63,8 +63,11 @@ class Candidates:
         rows = rows[rough[rows] > -np.inf]
         scores = others[rows] + MEANING * self.scan.cosines(self.direction, rows)
         scores += NEIGHBOUR * self.words[self.sketch.around(rows, (-2, -1, 1))].max(axis=0)
-        distinct = np.array(best_of_each(self.entries.result[rows], scores, count), np.int64)
-        return rows[np.append(best(scores, count // 2), distinct[count // 4 :])]
+        distinct = self._best_results(rows, scores, count)
+        # Copies of a text differ in the rough score only by their dates.
+        copies = rows[np.isin(self.entries.result[rows], self.entries.result[distinct])]
+        newest = self._best_results(copies, rough[copies], count)
+        return np.concatenate([distinct, newest, rows[best(scores, count // 2)]])
 
     def _dated(self) -> Floats:
         """Full marks within a period that the query names, and half near one."""
@@ -76,9 +79,9 @@ class Candidates:
     def _newest(self, matches: Ints) -> Ints:
         """Of those with about the best match's words, since the newer of them will come first."""
         rows = np.flatnonzero(self.words > 0.8 * self.words[matches[:1]].sum())
-        return self._best(rows, self.entries.occurred_at[rows], NEWEST)
+        return rows[best(self._only_passing(self.entries.occurred_at[rows], rows), NEWEST)]
 
-    def _facts(self) -> Ints:
+    def _facts(self, count: int) -> Ints:
         """The lasting facts in the areas of life that the query depends on."""
         odds, _, depends_on = self.query.judgement
         rows, areas, strengths = self.sketch.facts
@@ -86,14 +89,14 @@ class Candidates:
             return rows[:0]
         worth = (DEPENDENCE * depends_on + ANY_AREA) / AREA_LEVELS
         scores = (worth.take(areas) * strengths).sum(axis=0) + self.meaning[rows]
-        top = best(self._only_passing(scores, rows), REFINED * self._some(FACTS))
+        top = best_of_each(self.entries.result[rows], self._only_passing(scores, rows), 2 * count)
         rows, scores = rows[top], scores[top]
         scores += self.meaning[self.sketch.around(rows, (-1, 1))].max(axis=0)  # may name the topic
-        return self._best(rows, scores, self._some(FACTS))
+        return rows[best(scores, count)]
 
     def _changes(self, rows: Ints) -> Ints:
         """For each row, the later announcements of a change in its areas that are most like it."""
-        entries, changes = self.entries, self.sketch.changes
+        entries, changes = self.entries, self.scan.only_searched(self.sketch.changes)
         is_near = np.zeros(len(AREAS), bool)
         is_near[entries.areas[:2, rows]] = True
         if len(changes := changes[is_near.take(entries.areas[0].take(changes))]) <= 2:
@@ -109,10 +112,8 @@ class Candidates:
         questions = before[has(Cue.SHORT, rows) & has(Cue.QUESTION, before)]
         return questions, after[has(Cue.QUESTION, rows) & has(Cue.SHORT, after)]
 
-    def _best(self, rows: Ints, scores: Floats, count: int) -> Ints:
-        if self.passing is not None:
-            rows, scores = rows[self.passing[rows]], scores[self.passing[rows]]
-        return rows[best(scores, count)]
+    def _best_results(self, rows: Ints, scores: Floats, count: int) -> Ints:
+        return rows[best_of_each(self.entries.result[rows], scores, count)]
 
     def _only_passing(self, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
         return scores if self.passing is None else np.where(self.passing[rows], scores, -np.inf)

@@ -1,7 +1,7 @@
 """Estimate, from sketches alone, how well every entry matches a query."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import attrgetter
@@ -89,6 +89,10 @@ class Scan:
         """Of those rows only, with about half the error."""
         return self.sketch.signs(rows) @ direction / SIGN_GAIN
 
+    def only_searched(self, rows: Ints) -> Ints:
+        """The sketch may hold other scopes of the group too."""
+        return rows if self._searched is None else rows[self._searched[rows]]
+
     def passing(self, where: Filter) -> Mask | None:
         """None if all do."""
         masks = [] if self._searched is None else [self._searched]
@@ -136,7 +140,7 @@ class Scans:
 
 def _sketches(
     scopes: Sequence[ScopeState], groups: Groups
-) -> dict[tuple[Hashable, bool], list[ScopeState]]:
+) -> dict[tuple[str | int, bool], list[ScopeState]]:
     """The scopes of each sketch, by its name and whether it holds their words."""
     sketches, terms = defaultdict(list), 0
     for scope in sorted(scopes, key=attrgetter("terms")):
