@@ -5,7 +5,18 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = [
-    *("recall", "speed", "chats", "preferences", "stores", "documents", "uploads", "keys"),
+    *(
+        "recall",
+        "speed",
+        "chats",
+        "preferences",
+        "stores",
+        "documents",
+        "passages",
+        "shapes",
+        "uploads",
+        "keys",
+    ),
     *("load", "crowd", "erasure", "console", "monitoring"),
 ]
 

@@ -24,7 +24,7 @@ def run(data: Path) -> None:
 
 def handbooks(data: Path) -> dict[str, Any]:
     others = {path.name.split(".")[0]: load(path) for path in data.glob("help/*.json.gz")}
-    return others | {name: read_handbook(name) for name in ("staff", "shop")}
+    return others | {name: read_handbook(name) for name in ("staff", "shop", "broadband")}
 
 
 def read_handbook(name: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from longmemory.search.text.query import Query
 
 __all__ = ["Query", "rank", "warm_up"]
 
-MAX_ENTRIES, MAX_TERMS = 5000, 300_000  # that one search ranks in full
+MAX_ENTRIES, MAX_TERMS = 4000, 250_000  # that one search ranks in full
 
 cache = Cache()
 
