@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from longmemory.core import clock
+from longmemory.core.db import sql
 from longmemory.core.db.transactions import writing
 from longmemory.core.erasures import report_erased
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
@@ -42,13 +43,14 @@ def ensure_own_store(*, actor: Actor, owner_name: str) -> Store:
 
 
 def find_own_store(tenant_id: int, owner_name: str) -> Store | None:
-    # Every save asks, and compiling the join would cost more than running it.
-    found = Store.objects.raw(
-        "SELECT s.* FROM tenants_owner o JOIN stores_store s ON s.owner_id = o.id"
-        " WHERE o.tenant_id = %s AND o.name = %s",
+    """Its other fields are deferred. Every save asks, and a queryset would cost a tenth of one."""
+    names = ["id", "public_id", "tenant_id", "owner_id", "scope_id", "name", "note_count"]
+    found = sql.row(
+        f"SELECT s.{', s.'.join(names)} FROM tenants_owner o"
+        " JOIN stores_store s ON s.owner_id = o.id WHERE o.tenant_id = %s AND o.name = %s",
         [tenant_id, owner_name],
     )
-    return next(iter(found), None)
+    return Store.from_db("default", names, found) if found else None
 
 
 def new_store(actor: Actor, **fields: object) -> Store:

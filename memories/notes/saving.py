@@ -7,7 +7,7 @@ from datetime import datetime
 
 from longmemory.core import clock
 from longmemory.core.db.labels import canonical
-from longmemory.core.db.transactions import writing
+from longmemory.core.db.transactions import lock
 from longmemory.core.http.bodies import invalid_at
 from longmemory.search.text.speakers import is_chat_line
 from longmemory.tenants.actors import Actor
@@ -65,20 +65,23 @@ def move_to_topic(note: Note, topic: str) -> str:
 
 
 def save_memories(*, actor: Actor, store: Store, memories: Mapping[int, Memory]) -> list[Saved]:
-    """Save memories, given by their position in the request, as if one after another."""
+    """Save memories, given by their position in the request, as if one after another.
+
+    Call inside `writing`.
+    """
+    lock(store.lock_key)
+    note_ids = find_repeats(store, list(memories.values()))
     saved: list[Saved] = []
-    with writing(store.lock_key):
-        note_ids = find_repeats(store, list(memories.values()))
-        run = []
-        for position, memory in memories.items():
-            run.append(memory)
-            if memory.replaces:  # What it outdates must be gone before the next can repeat it.
-                if old := store.notes.filter(path=memory.replaces).first():
-                    memory.draft.fields["replaces"] = old.public_id
-                saved += save_together(actor, store, run, note_ids)
-                replace(actor, store, memory.replaces, saved[-1], position)
-                run = []
-        return saved + save_together(actor, store, run, note_ids)
+    run = []
+    for position, memory in memories.items():
+        run.append(memory)
+        if memory.replaces:  # What it outdates must be gone before the next can repeat it.
+            if old := store.notes.filter(path=memory.replaces).first():
+                memory.draft.fields["replaces"] = old.public_id
+            saved += save_together(actor, store, run, note_ids)
+            replace(actor, store, memory.replaces, saved[-1], position)
+            run = []
+    return saved + save_together(actor, store, run, note_ids)
 
 
 def find_repeats(store: Store, memories: Sequence[Memory]) -> dict[object, int]:

@@ -36,8 +36,8 @@ def writer_lock(database: Path) -> Iterator[None]:
     if not threads.acquire(timeout=WAIT_SECONDS):
         raise busy()
     try:
-        with lock_file(Path(f"{database}-writer")) as writer:
-            with lock_file(Path(f"{database}-turnstile")) as turnstile:
+        with lock_file(f"{database}-writer") as writer:
+            with lock_file(f"{database}-turnstile") as turnstile:
                 wait_for(turnstile, deadline)
                 wait_for(writer, deadline)
             holder.is_writing = True
@@ -88,9 +88,9 @@ def hold(path: Path) -> Iterator[None]:
         yield
 
 
-def lock_file(path: Path) -> IO[bytes]:
+def lock_file(path: Path | str) -> IO[bytes]:
     try:
-        return path.open("ab", buffering=0)
+        return open(path, "ab", buffering=0)  # noqa: PTH123 - parsing a Path takes longer
     except OSError as error:
         raise Unavailable(explain(error) or READ_ONLY) from error
 

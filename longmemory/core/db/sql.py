@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection, connections, models
 
 T = TypeVar("T")
+
+STORED_AS_GIVEN = (models.TextField, models.IntegerField, models.BooleanField, models.ForeignKey)
 
 
 def rows(
@@ -67,9 +70,11 @@ def update(instances: Sequence[models.Model], names: Sequence[str]) -> None:
 
 
 def column(field: models.Field, instances: Sequence[models.Model]) -> Iterable[Any]:
-    values = [getattr(instance, field.attname) for instance in instances]
-    if isinstance(field, models.TextField | models.IntegerField | models.ForeignKey):
+    values = map(attrgetter(field.attname), instances)
+    if isinstance(field, STORED_AS_GIVEN):
         return values
+    if isinstance(field, models.DateTimeField):
+        return map(connection.ops.adapt_datetimefield_value, values)
     return map(partial(field.get_db_prep_save, connection=connections["default"]), values)
 
 

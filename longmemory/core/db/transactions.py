@@ -33,6 +33,11 @@ def writing(*lock_keys: str) -> Iterator[None]:
 
 def begin(held: ExitStack, lock_keys: Iterable[str]) -> None:
     held.enter_context(transaction.atomic())
+    lock(*lock_keys)
+
+
+def lock(*lock_keys: str) -> None:
+    """Add lock keys to the `writing` block that is open, without the savepoint of a nested one."""
     if connection.vendor == "postgresql":
         for lock_key in sorted(lock_keys):
             sql.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [lock_key])

@@ -22,24 +22,26 @@ class Strict(serializers.Serializer):
 
 @lru_cache(maxsize=512)
 def shared(
-    kind: type[serializers.Serializer], absent: frozenset[str] = frozenset()
+    kind: type[serializers.Serializer], given: frozenset[str] | None = None
 ) -> serializers.Serializer:
     """One instance for every request: copying a serializer's fields adds a quarter to a search.
 
     `run_validation` and `to_representation` keep no state, so this suits any serializer that
-    needs no context. It leaves out those of the `absent` fields that DRF would only skip.
+    needs no context. Of the fields not `given`, it leaves out those that DRF would only skip.
     """
     serializer = kind()
     for name, field in list(serializer.fields.items()):
-        if name in absent and not field.required and field.default is empty:
+        is_absent = given is not None and name not in given
+        if is_absent and not field.required and field.default is empty:
             del serializer.fields[name]
     return serializer
 
 
 def validated(kind: type[serializers.Serializer], data: Any) -> Any:
-    absent = frozenset(shared(kind).fields.keys() - data if isinstance(data, dict) else ())
+    known = shared(kind).fields
+    given = frozenset(name for name in data if name in known) if isinstance(data, dict) else None
     try:
-        return shared(kind, absent).run_validation(data)
+        return shared(kind, given).run_validation(data)
     except serializers.ValidationError as error:
         raise Invalid(describe(error.detail)) from None
 

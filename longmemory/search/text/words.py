@@ -18,13 +18,15 @@ FORM_BITS = 0xFFFF
 # Korean has spaces, but glues particles and compounds together, so it is read like Chinese.
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ーｰﾞﾟ"
 UNSPACED = _SYLLABIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
+# ASCII is told apart first: looking up each character's script takes four times as long.
+_NOT_ASCII = r"[^\x00-\x7f]"
+_LETTER = rf"[a-zA-Z0-9[{_NOT_ASCII}&&[[\p{{L}}\p{{N}}]--[{UNSPACED}]]]]"
 _JOINER = r"[\p{M}\u00ad\u200c\u200d]"
+_UNSPACED_RUN = rf"(?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+"
 TOKEN = regex.compile(
-    rf"(?:[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*)+"
-    rf"|{_LETTER}[{_LETTER}{_JOINER}]{{0,{MAX_WORD_CHARS}}}"
+    rf"{_LETTER}[{_LETTER}{_JOINER}]{{0,{MAX_WORD_CHARS}}}"
     r"(?:(?<=[nN])['’][tT]\b|(?<=\p{L})(?:\+\+|#)(?!\w))?"  # won't is not won; C++ is not C
-    r"|\p{Emoji_Presentation}",
+    rf"|(?={_NOT_ASCII})(?:{_UNSPACED_RUN}|\p{{Emoji_Presentation}})",
     regex.VERSION1,
 )
 _IS_UNSPACED = regex.compile(rf"[{UNSPACED}]").match
@@ -64,10 +66,10 @@ def words(text: str) -> list[Word]:
 def locate(text: str) -> Iterator[Found]:
     """The same words, with where each stands."""
     for token in TOKEN.finditer(text):
-        if _IS_UNSPACED(token[0]):
-            yield from _grams(token[0], token.start())
-        else:
+        if token[0].isascii() or not _IS_UNSPACED(token[0]):
             yield Found(_spaced_word(token[0]), *token.span())
+        else:
+            yield from _grams(token[0], token.start())
     yield from _joined(text)
 
 
