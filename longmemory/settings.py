@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "preferences.events",
     "memories.api",
     "memories.searchlog",
+    "memories.dreams",
     "longmemory.maintenance",
 ]
 

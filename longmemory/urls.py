@@ -14,6 +14,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("preferences.urls")),
     path("", include("preferences.events.urls")),
     path("", include("memories.searchlog.urls")),
+    path("", include("memories.dreams.urls")),
     path("", include("longmemory.tenants.urls")),
     path("", include("longmemory.server.urls")),
     path("", RedirectView.as_view(url="/admin/")),

@@ -69,22 +69,25 @@ class AgeFilters(django_filters.FilterSet):
         return rows.order_by("created_at", "id") if order == "asc" else rows
 
 
-class StoreFilters(AgeFilters):
+class ArchiveFilters(AgeFilters):
+    include_archived = FieldFilter(
+        reader=fields.Choice(["true", "false"]),
+        method=lambda rows, name, value: rows,
+        help_text="`true` lists archived ones too.",
+    )
+
+    def filter_queryset(self, rows: QuerySet[Any]) -> Any:
+        if self.form.cleaned_data["include_archived"] != "true":
+            rows = rows.filter(archived_at=None)
+        return super().filter_queryset(rows)
+
+
+class StoreFilters(ArchiveFilters):
     kind = FieldFilter(
         reader=fields.Choice(["shared", "own"]),
         method="of_kind",
         help_text="Only `shared` stores, or only owners' `own`.",
     )
-    include_archived = FieldFilter(
-        reader=fields.Choice(["true", "false"]),
-        method=lambda stores, name, value: stores,
-        help_text="`true` lists archived stores too.",
-    )
 
     def of_kind(self, stores: QuerySet[Store], name: str, kind: str) -> QuerySet[Store]:
         return stores.filter(owner__isnull=kind == "shared")
-
-    def filter_queryset(self, stores: QuerySet[Store]) -> Any:
-        if self.form.cleaned_data["include_archived"] != "true":
-            stores = stores.filter(archived_at=None)
-        return super().filter_queryset(stores)

@@ -6,7 +6,7 @@ from longmemory.index.models import Scope
 from longmemory.tenants.models import Access, Owner, Tenant
 
 STORE_ID = IdKind("memstore", "memory store")
-OWN_CAPACITY = 250_000
+OWN_CAPACITY, SHARED_CAPACITY = 250_000, 10_000
 TASK_ID = IdKind("task", "task")
 PASSWORD_ID = IdKind("password", "saved password")
 MAX_LABELS = 16
@@ -39,7 +39,7 @@ class Store(models.Model):
 
     @property
     def capacity(self) -> int:
-        return OWN_CAPACITY if self.owner_id else 10_000
+        return OWN_CAPACITY if self.owner_id else SHARED_CAPACITY
 
     @property
     def lock_key(self) -> str:

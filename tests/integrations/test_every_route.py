@@ -13,6 +13,7 @@ from jsonschema import Draft202012Validator
 from longmemory.core.openapi.document import api_description
 from longmemory.tenants.keys import create_key
 from tests.clients import Api
+from tests.dreams.helpers import canceled_dream_with_finding
 from tests.settings import ADMIN_KEY
 from tests.tenants.world import SECRET, every_row, fill_tenant
 
@@ -72,7 +73,8 @@ def routes(key_kind=...):
 @pytest.fixture
 def ids(api):
     key_id = api.tenant.keys.get().public_id
-    return fill_tenant(api) | {"tenants": api.tenant.public_id, "keys": key_id}
+    ids = fill_tenant(api) | {"tenants": api.tenant.public_id, "keys": key_id}
+    return ids | canceled_dream_with_finding(api, ids["memory_stores"], ids["notes"])
 
 
 @contextmanager

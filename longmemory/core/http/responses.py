@@ -21,7 +21,7 @@ from longmemory.core.http.bodies import field_name
 
 logger = logging.getLogger("longmemory")
 
-STORE_ROUTE = re.compile(r"/api/v1/|/v1/memory_stores(/|$)")
+STORE_ROUTE = re.compile(r"/api/v1/|/v1/(memory_stores|dreams)(/|$)")
 FAULTS_NAMED = 5
 
 

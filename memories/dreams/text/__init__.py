@@ -1,0 +1,1 @@
+"""Comparing what notes say. Nothing here reads the database."""
