@@ -77,7 +77,11 @@ def dream_on(client: Client, planted: dict[str, Any]) -> tuple[set[str], set[fro
     found = findings(client, dream)
     return (
         {text_of[each["memory_ids"][-1]] for each in found if each["status"] == "applied"},
-        {frozenset(map(text_of.__getitem__, f["memory_ids"])) for f in found if f["kind"] == "conflict"},
+        {
+            frozenset(map(text_of.__getitem__, f["memory_ids"]))
+            for f in found
+            if f["kind"] == "conflict"
+        },
     )
 
 

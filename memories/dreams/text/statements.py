@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from longmemory.search.text import spelling
 from memories.dreams.text import vocabulary as v
@@ -23,6 +24,7 @@ TIME = re.compile(r"\b(\d\d?)(?::00|(:\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 UNIT = re.compile(r"(?<!\S)(\d+)(?=(?:[KMGT]B|ms|kg|km|mg)\b)")
 THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
 QUOTES = "`\"'“”()"
+AUXILIARIES = frozenset(["can", "may", "not", "will"])
 VERBS = ("happen", "have", "keep", "use")  # of the optional words
 POSSESSIVE, EMPHASIS = "'s", re.compile(r"\*\*(\w[^*]*)\*\*")
 
@@ -158,19 +160,16 @@ class Reader:
     def finish(self) -> Statement:
         """A passive is turned round: "Billing is owned by Ann" reads as "Ann owns billing"."""
         said, at = self.said, self.participle
-        if (
-            at is not None
-            and said.subject
-            and said.words[:at] in (said.subject, [*said.subject, "not"])
-        ):
-            verb, rest = said.words[len(said.subject) : at + 1], said.words[at + 1 :]
+        subject = list(takewhile(lambda word: word not in AUXILIARIES, said.subject or ()))
+        if at is not None and subject and AUXILIARIES.issuperset(said.words[len(subject) : at]):
+            verb, rest = said.words[len(subject) : at + 1], said.words[at + 1 :]
             said.starts.difference_update(verb)
             # "Is cut by 5" and "is paid by Friday" name no one who does it.
             if rest[:1] == ["by"] and not any(is_value(w) or w in v.BINDING for w in rest[1:]):
                 said.starts.difference_update(rest[1:2])
-                said.words = [*rest[1:], *verb, *said.subject]
+                said.words = [*rest[1:], *verb, *subject]
             else:
-                said.words = [*verb, *said.subject, *rest]
+                said.words = [*verb, *subject, *rest]
         return said
 
 
