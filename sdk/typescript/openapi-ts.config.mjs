@@ -1,6 +1,6 @@
 export default {
-  input: "../openapi.json",
-  output: "generated/typescript",
+  input: "../../openapi.json",
+  output: { path: "src/generated", module: { extension: ".js" } },
   parser: {
     patch: {
       operations: {

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date
+from hashlib import blake2b
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
 
@@ -84,3 +85,7 @@ ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=as
 def encode(value: Any) -> bytes:
     # Half of a character goes as its JSON escape, so that the server's error names the field.
     return ENCODER.encode(value).encode(errors="backslashreplace")
+
+
+def digest(*parts: object) -> str:
+    return blake2b(encode(parts), digest_size=16).hexdigest()

@@ -15,7 +15,8 @@ from .turns import Options, Turn, Turns
 
 ROLES = {"human": "user", "ai": "assistant"}
 
-Request, Response = ModelRequest[Any], ModelResponse[Any]
+Request = ModelRequest[Any]
+Response = ModelResponse[Any]
 
 
 class MemoryMiddleware(AgentMiddleware[AgentState[Any], Any]):

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
@@ -54,7 +55,7 @@ class LocalServer:
 
     def open(self, name: str, mode: str = "a+") -> IO[str]:
         """Private to the user, like all that the server writes."""
-        return open(self.folder / name, mode, opener=lambda *file: os.open(*file, 0o600))
+        return open(self.folder / name, mode, opener=partial(os.open, mode=0o600))
 
     def wait_for_address(self) -> str:
         supervisor, deadline = None, time.monotonic() + START_SECONDS

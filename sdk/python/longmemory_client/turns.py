@@ -8,8 +8,10 @@ import threading
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, TypedDict
 
+from .calls import digest
 from .chats import Chat, Line, as_messages
 from .exceptions import ConnectionFailed, RateLimited, ServerError
 from .memory import AsyncMemory, BaseMemory, Memory
@@ -107,7 +109,14 @@ class Turns:
             for call_id in None, *turn.call_ids:
                 self.open.pop(turn.key(call_id), None)
         lines = [*turn.chat.question, Line("assistant", answer)]
-        return as_messages([line for line in lines if line.content.strip()])
+        messages = as_messages([line for line in lines if line.content.strip()])
+        if history := turn.chat.lines[: -len(turn.chat.question)]:
+            # An exchange that repeats an earlier one is new, unless it follows the same history
+            # on the same day: that is a retry, or a request for another answer.
+            before = digest(history, datetime.now(UTC).date())
+            for position, message in enumerate(messages):
+                message["id"] = digest(before, position, message["content"])
+        return messages
 
     @contextmanager
     def tolerating_outage(self) -> Iterator[None]:

@@ -8,8 +8,7 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import GenericAlias
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 from .chats import read_chat
 from .exceptions import LongMemoryError
@@ -46,7 +45,7 @@ class Wrapper:
                 self.turns.end(turn, exchange.answer)
 
         if request.get("stream"):
-            request["stream_cls"] = observed(request["stream_cls"], Observed, exchange, finish)
+            request["stream_cls"] = observed(request["stream_cls"], exchange, finish)
             return post(path, **request)
         reply = post(path, **request)
         if raw := getattr(reply, "http_response", None):
@@ -67,7 +66,7 @@ class Wrapper:
                 await self.turns.aend(turn, exchange.answer)
 
         if request.get("stream"):
-            request["stream_cls"] = observed(request["stream_cls"], AsyncObserved, exchange, finish)
+            request["stream_cls"] = async_observed(request["stream_cls"], exchange, finish)
             return await post(path, **request)
         reply = await post(path, **request)
         if raw := getattr(reply, "http_response", None):
@@ -98,44 +97,36 @@ def keeping(reply: object) -> Iterator[None]:
         raise
 
 
-class Observed:
+def observed(stream_cls: Any, exchange: Exchange, finish: Callable[[], None]) -> type:
     """A stream that saves the turn at the reply's last event, since a reader may stop there."""
 
-    exchange: Exchange
-    finish: Callable[[], None]
-
-    def observe(self, event: T) -> T:
-        if self.exchange.read_event(event):
-            self.finish()
+    def observe(event: T) -> T:
+        if exchange.read_event(event):
+            finish()
         return event
 
-    def __next__(self) -> Any:
-        return self.observe(super().__next__())  # type: ignore[misc]
+    class Stream(stream_cls):  # type: ignore[misc]
+        def __next__(self) -> Any:
+            return observe(super().__next__())
 
-    def __iter__(self) -> Iterator[Any]:
-        yield from map(self.observe, super().__iter__())  # type: ignore[misc]
+        def __iter__(self) -> Iterator[Any]:
+            yield from map(observe, super().__iter__())
+
+    return Stream
 
 
-class AsyncObserved:
-    exchange: Exchange
-    finish: Callable[[], Any]
-
-    async def observe(self, event: T) -> T:
-        if self.exchange.read_event(event):
-            await self.finish()
+def async_observed(stream_cls: Any, exchange: Exchange, finish: Callable[[], Any]) -> type:
+    async def observe(event: T) -> T:
+        if exchange.read_event(event):
+            await finish()
         return event
 
-    async def __anext__(self) -> Any:
-        return await self.observe(await super().__anext__())  # type: ignore[misc]
+    class AsyncStream(stream_cls):  # type: ignore[misc]
+        async def __anext__(self) -> Any:
+            return await observe(await super().__anext__())
 
-    async def __aiter__(self) -> AsyncIterator[Any]:
-        async for event in super().__aiter__():  # type: ignore[misc]
-            yield await self.observe(event)
+        async def __aiter__(self) -> AsyncIterator[Any]:
+            async for event in super().__aiter__():
+                yield await observe(event)
 
-
-def observed(stream_cls: Any, mixin: type, exchange: Exchange, finish: Callable[[], Any]) -> Any:
-    """A subclass of the SDK's `Stream[Event]` for this one request."""
-    stream = get_origin(stream_cls)
-    members = {"exchange": exchange, "finish": staticmethod(finish)}
-    subclass = type(stream)(stream.__name__, (mixin, stream), members)
-    return GenericAlias(subclass, get_args(stream_cls))
+    return AsyncStream

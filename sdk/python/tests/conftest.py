@@ -13,7 +13,12 @@ for name in "LONGMEMORY_URL", "LONGMEMORY_KEY":
     os.environ.pop(name, None)
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
+    "seeded",
+    derandomize=True,
+    report_multiple_bugs=False,
+    database=None,
+    deadline=None,
+    suppress_health_check=[*HealthCheck],
 )
 settings.load_profile("seeded")
 

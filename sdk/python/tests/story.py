@@ -17,7 +17,7 @@ def check_remembers(memory, user, talk):
     memory.sent.clear()
     prompts = talk(user, "second", QUESTION)
 
-    assert memory.sent == ["/v1/search", "/v1/memories"]
+    assert memory.sent == ["/v1/search", "/v1/memories"], memory.sent
     assert len(prompts) == 2
     for prompt in prompts:
         assert prompt.count(FACT) == 1

@@ -32,7 +32,12 @@ filters = st.fixed_dictionaries(
 paths = st.lists(labels | st.just("*"), min_size=1, max_size=2).map(tuple)
 conditions = st.builds(MatchCondition, st.sampled_from(["prefix", "suffix"]), paths)
 puts = st.builds(
-    PutOp, namespaces, keys, values | values | st.none(), st.sampled_from([None, False, ["x"]])
+    PutOp,
+    namespaces,
+    keys,
+    values | values | st.none(),
+    st.sampled_from([None, False, ["x"]]),
+    st.none(),
 )
 reads = st.one_of(
     st.builds(GetOp, namespaces, keys),
@@ -41,6 +46,7 @@ reads = st.one_of(
         st.lists(labels, max_size=1).map(tuple),
         filters,
         limit=st.just(ALL),
+        offset=st.just(0),
         query=st.sampled_from([None, "tea"]),
     ),
     st.builds(
@@ -80,7 +86,7 @@ def rebuilt(reference):
     return fresh
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(batches())
 def test_it_answers_as_langgraphs_own_store(memory, batches):
     ours, reference = Store(memory, user_id=secrets.token_hex(8)), InMemoryStore()

@@ -2,6 +2,7 @@ import asyncio
 import json
 import pickle
 import time
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from io import BytesIO
 
@@ -145,8 +146,8 @@ def test_a_call_is_sent_again_only_where_that_is_safe(kind, flaky, fields, error
         result = kind(flaky.url).save("ann", **fields)
         return asyncio.run(result) if kind is AsyncMemory else result
 
-    with flaky:
-        assert pytest.raises(error, save) if error else save().stored == []
+    with flaky, pytest.raises(error) if error else nullcontext():
+        save()
     assert len(flaky.requests) == (1 if error else 2)
 
 

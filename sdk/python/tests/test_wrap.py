@@ -171,6 +171,13 @@ def test_each_turn_of_a_growing_history_is_saved_once_and_the_history_is_unchang
     ]
 
 
+def test_asking_for_another_answer_does_not_save_the_question_again(memory, user, client):
+    history = [asks("Hello."), {"role": "assistant", "content": "Hello!"}, asks(FACT)]
+    for _ in range(2):
+        say(memory.wrap(client, user_id=user), *history)
+    assert saved(memory, user) == [("user", FACT), ("assistant", ANSWER)]
+
+
 def test_examples_in_the_prompt_are_not_saved(memory, user, client):
     example = [asks("I am vegan."), {"role": "assistant", "content": "Noted."}]
     say(memory.wrap(client, user_id=user), *example, asks(FACT))

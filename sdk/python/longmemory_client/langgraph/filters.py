@@ -8,19 +8,14 @@ import math
 import operator
 import sys
 from collections.abc import Mapping
-from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
-from ..calls import encode
+from ..calls import digest
 
 BOUNDS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 OPERATORS = {"$eq", "$ne", *BOUNDS}
 MAX_NARROWING = 20  # The filter travels in a URL.
-
-
-def digest(*parts: str) -> str:
-    return blake2b(encode(parts), digest_size=16).hexdigest()
 
 
 def as_number(value: Any) -> float | None:

@@ -7,8 +7,9 @@ from typing import Any
 
 from langgraph.store.base import PutOp, SearchItem, get_text_at_path
 
+from ..calls import digest
 from ..models import SavedMemory
-from .filters import digest, labels_of
+from .filters import labels_of
 
 TOPIC = "langgraph"
 MAX_TEXT_BYTES = 102_400

@@ -21,12 +21,12 @@ from langgraph.store.base import (
     SearchOp,
 )
 
-from ..calls import encode
+from ..calls import digest, encode
 from ..chats import MAX_BYTES
 from ..exceptions import NotFound
 from ..memory import BaseMemory, Memory
 from ..models import SavedMemory
-from .filters import digest, narrowing, passes
+from .filters import narrowing, passes
 from .items import Namespace, as_item, as_memory, expiry, key_of
 
 PAGE = 100  # The most that the server lists or saves in a call.
