@@ -23,7 +23,7 @@ class Chat(NamedTuple):
 
     lines: tuple[Line, ...]  # What was said, up to the last message of the user.
     is_resumed: bool = False  # Tool calls or their results follow that message.
-    call_id: str | None = None  # The tool call that its last item answers.
+    call_id: str | None = None  # The tool call or reply that it goes on from.
 
     @property
     def question(self) -> list[Line]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from .chats import calls_tools, field, parts_of, text_of
+from .chats import Chat, calls_tools, field, parts_of, read_chat, text_of
 from .turns import Turn
 
 Body = dict[str, Any]
@@ -21,6 +21,7 @@ class Exchange(ABC):
         self.body = (
             body | {self.chat_field: self.items} if chat and not isinstance(chat, str) else body
         )
+        self.chat = read_chat(self.items)
         self.answer = ""
         self.call_ids: list[str] = []
         self.wants_tools = False  # If so, the turn goes on in another request.
@@ -105,10 +106,23 @@ class Responses(Exchange):
 class Messages(Exchange):
     UNFINISHED = ("tool_use", "pause_turn")
 
+    def __init__(self, body: Body) -> None:
+        super().__init__(body)
+        # In a thread, which the tool runner uses, Anthropic keeps the history.
+        self.previous_id = field(body.get("thread"), "previous_message_id")
+        if self.previous_id and not self.chat.lines:
+            self.chat = Chat((), is_resumed=True, call_id=self.previous_id)
+
     def with_context(self, turn: Turn) -> Body:
-        return self.body | {"system": extended(self.body.get("system"), turn)}
+        if not self.previous_id:
+            return self.body | {"system": extended(self.body.get("system"), turn)}
+        if self.chat.is_resumed:
+            return self.body
+        # A thread keeps its first `system`, and refuses another.
+        return self.body | {"messages": [*self.items, {"role": "system", "content": turn.context}]}
 
     def read(self, reply: Any) -> None:
+        self.call_ids = [field(reply, "id")]
         # Citations split one sentence over several blocks.
         texts = (field(part, "text") for part in parts_of(reply) if field(part, "type") == "text")
         self.answer = "".join(texts)
@@ -116,6 +130,8 @@ class Messages(Exchange):
 
     def read_event(self, event: Any) -> bool:
         delta = field(event, "delta")
+        if field(event, "type") == "message_start":
+            self.call_ids = [field(field(event, "message"), "id")]
         if field(delta, "type") == "text_delta":
             self.answer += field(delta, "text")
         self.wants_tools |= field(delta, "stop_reason") in self.UNFINISHED

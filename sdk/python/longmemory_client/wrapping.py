@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from .chats import read_chat
 from .exceptions import LongMemoryError
 from .providers import BY_PATH, Exchange
 from .turns import Turn, Turns
@@ -37,7 +36,7 @@ class Wrapper:
     def post(self, post: Post, path: str, **request: Any) -> Any:
         if not (exchange := exchange_for(path, request)):
             return post(path, **request)
-        turn = self.turns.begin(self.new_turn(read_chat(exchange.items)))
+        turn = self.turns.begin(self.new_turn(exchange.chat))
         request["body"] = exchange.with_context(turn) if turn.context else exchange.body
 
         def finish() -> None:
@@ -58,7 +57,7 @@ class Wrapper:
     async def apost(self, post: Post, path: str, **request: Any) -> Any:
         if not (exchange := exchange_for(path, request)):
             return await post(path, **request)
-        turn = await self.turns.abegin(self.new_turn(read_chat(exchange.items)))
+        turn = await self.turns.abegin(self.new_turn(exchange.chat))
         request["body"] = exchange.with_context(turn) if turn.context else exchange.body
 
         async def finish() -> None:

@@ -142,7 +142,8 @@ def say(client, *messages):
     return client.chat.completions.create(model="m", messages=messages)
 
 
-def test_anthropics_tool_runner(memory, user, models):
+@pytest.mark.parametrize("streams", [False, True])
+def test_anthropics_tool_runner_which_keeps_its_history_in_a_thread(streams, memory, user, models):
     @anthropic.beta_tool
     def look() -> str:
         """Look around."""
@@ -150,12 +151,25 @@ def test_anthropics_tool_runner(memory, user, models):
 
     def talk(user, conversation, text):
         client = anthropic.Anthropic(base_url=models.url, api_key="none")
-        memory.wrap(client, user_id=user, conversation_id=conversation).beta.messages.tool_runner(
-            model="m", max_tokens=9, system=SYSTEM, tools=[look], messages=[asks(text)]
-        ).until_done()
-        return [json.dumps(each) for each in models.requests[-2:]]
+        request = {"model": "m", "max_tokens": 9, "system": SYSTEM, "messages": [asks(text)]}
+        wrapped = memory.wrap(client, user_id=user, conversation_id=conversation)
+        wrapped.beta.messages.tool_runner(**request, tools=[look], stream=streams).until_done()
+        first, second = models.requests[-2:]
+        assert second["thread"]["type"] == "continue" and "system" not in second
+        return [json.dumps(first), json.dumps([first, second])]
 
     check_remembers(memory, user, talk)
+
+
+def test_a_later_turn_of_an_anthropic_thread_gets_a_system_message(memory, user, models):
+    memory.save(user, [FACT])
+    client = memory.wrap(anthropic.Anthropic(base_url=models.url, api_key="none"), user_id=user)
+    thread = {"type": "continue", "previous_message_id": "m"}
+    client.beta.messages.create(model="m", max_tokens=9, messages=[asks(QUESTION)], thread=thread)
+    last = models.requests[0]["messages"][-1]
+    assert (
+        last["role"] == "system" and FACT in last["content"] and "system" not in models.requests[0]
+    )
 
 
 def test_each_turn_of_a_growing_history_is_saved_once_and_the_history_is_unchanged(
