@@ -4,8 +4,10 @@ import asyncio
 import json
 import random
 import time
-from functools import cached_property
+from contextlib import aclosing, closing
+from functools import cached_property, lru_cache
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -25,46 +27,43 @@ GATEWAY_FAILED = (502, 504)
 Outcome = httpx.Response | httpx.RequestError
 
 
+parse_url = lru_cache(maxsize=64)(httpx.URL)
+
+
 class Connection:
-    """Safe to share between threads and event loops."""
+    """Safe to share between threads and event loops.
+
+    It uses httpx's transports and not its clients, whose cookies and redirects would take a third
+    of a call's time.
+    """
 
     def __init__(self, url: str, api_key: str | None, timeout: float, retries: int) -> None:
-        parsed = httpx.URL(url)
-        if parsed.scheme not in ("http", "https") or not parsed.host:
-            raise ValueError(f"The server's URL must start with http:// or https://, not {url!r}.")
-        self.url, self.retries = url.rstrip("/"), retries
-        self.shown_url = str(parsed.copy_with(userinfo=b""))
+        parsed = parse_url(url)
+        if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
+            raise ValueError("The server's URL must be http://HOST:PORT or https://HOST.")
+        self.url, self.retries, self.proxy = url.rstrip("/"), retries, proxy_for(parsed)
         self.headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
-        self.timeout = httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS))
-        self.extensions = {"timeout": self.timeout.as_dict()}
-        self.options: dict[str, Any] = {
-            "base_url": self.url,
-            "headers": self.headers,
-            "timeout": self.timeout,
-            "trust_env": parsed.host not in LOOPBACK,  # HTTP_PROXY can't reach this machine.
-        }
-        self.async_clients: dict[asyncio.AbstractEventLoop, httpx.AsyncClient] = {}
+        limits = httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS))
+        self.extensions = {"timeout": limits.as_dict()}
+        self.async_transports: dict[asyncio.AbstractEventLoop, httpx.AsyncHTTPTransport] = {}
 
     @cached_property
-    def client(self) -> httpx.Client:
-        return httpx.Client(**self.options)
+    def transport(self) -> httpx.HTTPTransport:
+        return httpx.HTTPTransport(proxy=self.proxy)
 
     @property
-    def async_client(self) -> httpx.AsyncClient:
+    def async_transport(self) -> httpx.AsyncHTTPTransport:
         """One for each event loop, since a socket belongs to the loop that opened it."""
-        if (loop := asyncio.get_running_loop()) not in self.async_clients:
-            for ended in [each for each in list(self.async_clients) if each.is_closed()]:
-                self.async_clients.pop(ended, None)
-            self.async_clients[loop] = httpx.AsyncClient(**self.options)
-        return self.async_clients[loop]
+        if (loop := asyncio.get_running_loop()) not in self.async_transports:
+            for ended in [each for each in list(self.async_transports) if each.is_closed()]:
+                self.async_transports.pop(ended, None)
+            self.async_transports[loop] = httpx.AsyncHTTPTransport(proxy=self.proxy)
+        return self.async_transports[loop]
 
     def send(self, call: Call) -> Any:
         attempt = 0
         while True:
-            try:
-                outcome: Outcome = self.client.send(self.request(call))
-            except httpx.RequestError as error:
-                outcome = error
+            outcome = self.attempt(call)
             if (pause := self.pause_before_retry(call, outcome, attempt)) is None:
                 return self.answer(outcome)
             time.sleep(pause)
@@ -73,18 +72,32 @@ class Connection:
     async def asend(self, call: Call) -> Any:
         attempt = 0
         while True:
-            try:
-                outcome: Outcome = await self.async_client.send(self.request(call))
-            except httpx.RequestError as error:
-                outcome = error
+            outcome = await self.async_attempt(call)
             if (pause := self.pause_before_retry(call, outcome, attempt)) is None:
                 return self.answer(outcome)
             await asyncio.sleep(pause)
             attempt += 1
 
+    def attempt(self, call: Call) -> Outcome:
+        try:
+            with closing(self.transport.handle_request(self.request(call))) as response:
+                response.read()
+        except httpx.RequestError as error:
+            return error
+        return response
+
+    async def async_attempt(self, call: Call) -> Outcome:
+        try:
+            response = await self.async_transport.handle_async_request(self.request(call))
+            async with aclosing(response):
+                await response.aread()
+        except httpx.RequestError as error:
+            return error
+        return response
+
     def request(self, call: Call) -> httpx.Request:
         headers = self.headers | ({} if call.files else {"Content-Type": "application/json"})
-        url = self.url + call.target
+        url = parse_url(self.url + call.target)
         return httpx.Request(
             call.method, url, headers=headers, extensions=self.extensions, **call.content
         )
@@ -104,9 +117,9 @@ class Connection:
 
     def answer(self, outcome: Outcome) -> Any:
         if isinstance(outcome, httpx.TimeoutException):
-            raise Timeout(f"LongMemory at {self.shown_url} didn't answer in time.") from outcome
+            raise Timeout(f"LongMemory at {self.url} didn't answer in time.") from outcome
         if isinstance(outcome, httpx.RequestError):
-            message = f"Can't reach LongMemory at {self.shown_url}: {outcome}"
+            message = f"Can't reach LongMemory at {self.url}: {outcome}"
             raise ConnectionFailed(message) from outcome
         if not outcome.is_success:
             raise error_for(outcome)
@@ -116,9 +129,17 @@ class Connection:
             raise error_for(outcome) from None
 
     def close(self) -> None:
-        if client := self.__dict__.pop("client", None):
-            client.close()
+        if transport := self.__dict__.pop("transport", None):
+            transport.close()
 
     async def aclose(self) -> None:
-        if client := self.async_clients.pop(asyncio.get_running_loop(), None):
-            await client.aclose()
+        if transport := self.async_transports.pop(asyncio.get_running_loop(), None):
+            await transport.aclose()
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    """As HTTP_PROXY, HTTPS_PROXY and NO_PROXY say. No proxy can reach this machine's loopback."""
+    if url.host in LOOPBACK or proxy_bypass(url.netloc.decode()):
+        return None
+    proxy = getproxies().get(url.scheme)
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy

@@ -116,6 +116,19 @@ def test_a_proxy_is_not_used_for_this_machine(server, down, monkeypatch):
     assert Memory(server.url).health().status == "ok"
 
 
+def test_a_proxy_is_used_for_another_machine(monkeypatch):
+    class Proxy(Loopback):
+        def answer(self, path, body):
+            return 200, {}, json.dumps({"status": path})
+
+    with Proxy() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        assert (
+            Memory("http://memory.invalid/a/").health().status == "http://memory.invalid/a/healthz"
+        )
+
+
 class Flaky(Loopback):
     """Fails in this way once, and then saves."""
 
