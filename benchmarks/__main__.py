@@ -17,7 +17,7 @@ NAMES = [
         "uploads",
         "keys",
     ),
-    *("load", "crowd", "erasure", "console", "monitoring", "client"),
+    *("load", "crowd", "erasure", "console", "monitoring", "dreams", "client"),
 ]
 
 parser = argparse.ArgumentParser("make bench", description="docs/figures.md describes each one.")

@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 from statistics import median
+from string import ascii_lowercase
 from typing import Any
 
 from benchmarks.harness import Client, batches, serving
@@ -99,13 +100,14 @@ def judge(planted: dict[str, Any], deleted: set[str], reported: set[frozenset[st
 
 
 def speed(client: Client) -> None:
-    """The messy stores' texts, each said of one of many made-up teams. A tenth are repeats."""
+    """Each note has a made-up name, and two of the messy stores' texts. A tenth are repeats."""
     stores = [tomllib.loads(file.read_text()) for file in sorted(MESSY.glob("*.toml"))]
     kinds = [groups for each in stores for store in each.values() for groups in store.values()]
     sentences = [text for groups in kinds for group in groups for text in group]
     pick = random.Random(0)
+    names = ["".join(pick.choices(ascii_lowercase, k=7)) for _ in range(NOTES // 10)]
     texts = [
-        f"Team {pick.randrange(300)} says. {pick.choice(sentences)} {pick.choice(sentences)}"
+        f"# {pick.choice(names)}\n{pick.choice(sentences)} {pick.choice(sentences)}"
         for _ in range(NOTES * 9 // 10)
     ]
     memories = [{"text": text, "topic": "again"} for text in texts[: NOTES // 10]]
@@ -125,7 +127,8 @@ def speed(client: Client) -> None:
         kinds = Counter((each["kind"], each["status"]) for each in findings(client, dream))
         print(
             f"{NOTES:,} notes {'in place' if in_place else 'into a new store'}: {seconds:.1f} s, "
-            f"{kinds['duplicate', 'applied']:,} merged; a save meanwhile takes {spread(waits)}"
+            f"{kinds['duplicate', 'applied']:,} merged, {kinds['conflict', 'open']:,} conflicts; "
+            f"a save meanwhile takes {spread(waits)}"
         )
 
 

@@ -17,6 +17,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         item("Users", "group", "tenants_owner_changelist"),
         item("Stores", "folder_open", "stores_store_changelist"),
         item("Knowledge bases", "menu_book", "documents_collection_changelist"),
+        item("Dreams", "bedtime", "dreams"),
     ]
     setup = [
         item("Tenants", "domain", "tenants_tenant_changelist"),

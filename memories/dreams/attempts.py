@@ -14,6 +14,7 @@ from memories.dreams.services import LEASE
 from stores.models import Store
 
 RENEW_SECONDS = 1.0
+YIELD_SECONDS = 0.0005  # Python alone would make a request wait 5 ms after each of its queries.
 BATCH_NOTES, BATCH_CHARS = 25, 20_000  # in one transaction
 
 T = TypeVar("T")
@@ -50,8 +51,11 @@ class Attempt:
 
     def paced(self, items: Iterable[T]) -> Iterator[T]:
         """For a long loop: between items, renew the lease and let this process's requests run."""
+        yielded_at = time.monotonic()
         for item in items:
-            time.sleep(0)
+            if time.monotonic() - yielded_at > YIELD_SECONDS:
+                time.sleep(0)
+                yielded_at = time.monotonic()
             if time.monotonic() - self.renewed_at > RENEW_SECONDS:
                 with self.writing():
                     pass

@@ -52,7 +52,7 @@ def forget(store: Store, note_ids: list[str]) -> None:
         with writing(note.store.lock_key):
             note.store.refresh_from_db(fields=["note_count"])
             remove(actor, note.store, [note])
-            if chat := note.conversation_id:
-                if not note.store.notes.filter(conversation_id=chat).exists():
-                    note.store.conversations.filter(conversation_id=chat).delete()
+            chat = {"conversation_id": note.conversation_id}
+            if note.conversation_id and not note.store.notes.filter(**chat).exists():
+                note.store.conversations.filter(**chat).delete()
     redact(actor, Version.objects.filter(note_id__in=note_ids))

@@ -33,6 +33,10 @@ SEARCH = record(
 )
 RECALL = record(persons=array(STRING, 'Names or relations. Empty is the user; "*" is everyone.'))
 FORGET = record(id=text("The memory's id, as `save` or `search` gave it."))
+REVIEW = record(
+    finding_id=text("Empty lists them."),
+    keep=text("The id of the note that holds. The other is deleted. Empty keeps both."),
+)
 FILES = record(
     command=choice(COMMAND_FIELDS, "What to do."),
     path=text("A file or a folder under /memories. For every command but rename."),

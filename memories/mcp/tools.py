@@ -18,6 +18,8 @@ from memories.api import save as saving
 from memories.api import search as searching
 from memories.api.serializers.memories import SaveRequest
 from memories.api.serializers.search import SearchRequest
+from memories.dreams import agents
+from memories.dreams.models import FINDING_ID
 from memories.mcp import schemas
 from memories.models import NOTE_ID
 from memories.notes.redaction import forget_memory
@@ -94,6 +96,11 @@ class ForgetRequest(OwnerRequest):
     id = fields.Id(NOTE_ID)
 
 
+class ReviewRequest(OwnerRequest):
+    finding_id = fields.Id(FINDING_ID, required=False)
+    keep = fields.Id(NOTE_ID, required=False)
+
+
 def save(caller: Caller, arguments: Json) -> str:
     """Remember things about the user. Put allergies, diets, likes and dislikes in `preferences`
     too, so that they always come back. When something has changed, save what holds now and put
@@ -152,6 +159,19 @@ def memory(caller: Caller, arguments: Json) -> str:
     return str(result["content"])
 
 
+def review(caller: Caller, arguments: Json) -> str:
+    """List pairs of notes that seem to conflict, or settle a pair when you know which holds."""
+    given = caller.request(ReviewRequest, arguments, "finding_id", "keep")
+    stores = agents.writable_stores(caller.actor, caller.owner_name, caller.mounts)
+    if "finding_id" not in given:
+        if "keep" in given:
+            raise invalid_at(["finding_id"], "Needed with keep.")
+        return agents.describe_open(stores)
+    caller.actor.check_may_write()
+    agents.settle(caller.actor, stores, given["finding_id"], given.get("keep"))
+    return f"Kept {given.get('keep', 'both')}."
+
+
 TOOLS = {
     tool.run.__name__: tool
     for tool in [
@@ -160,5 +180,6 @@ TOOLS = {
         Tool(recall, schemas.RECALL, read_only=True),
         Tool(forget, schemas.FORGET),
         Tool(memory, schemas.FILES),
+        Tool(review, schemas.REVIEW),
     ]
 }

@@ -14,9 +14,11 @@ from stores import services
 from tests.console.conftest import SharedStore
 from tests.console.crawling import AN_ID, crawl
 from tests.console.visitors import Visitor, make_staff
+from tests.dreams.helpers import fill, tidy
+from tests.stores.helpers import Shelf
 
 MARKUP = """"'><x-mark onclick=go()><script>go()<x-mark>"""
-NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin"} | {
+NO_LINK_LEADS_TO = {"login", "logout", "jsi18n", "demo", "pin", "settle", "cancel_dream"} | {
     "tenants_owner_change",
     "auth_user_delete",
 }
@@ -53,6 +55,8 @@ def furnish(api, text, copies=1):
         api.post(store.url, {"description": text}).ok()
         note = store.write(f"/{text}/{name}.md", f"# {text}\n\n</textarea>{text}")
         api.post(note, {"content": f"{text} again"}).ok()
+        fill(Shelf(api, store.id), f"{name} is 1", f"{name} is 2", f"{name} is 2.")
+        tidy(Shelf(api, store.id))
         grant = {"type": "memory_store", "memory_store_id": store.id, "instructions": text}
         api.put(f"/v1/users/{text}0/stores".replace("#", "%23"), {"resources": [grant]}).ok()
         api.post("/v1/tasks", {"owner_id": f"{text}0"}).ok()
@@ -69,7 +73,7 @@ def starts(api, text):
         api.tenant.owners.get(name=f"{text}0"),
         api.tenant.stores.get(name=f"{text}0", owner=None),
     )
-    note = store.notes.get()
+    note = store.notes.earliest("id")
     history = f"/admin/stores/{store.pk}/notes/{note.public_id}/history/"
     query = urlencode({"tenant": api.tenant.public_id, "user_id": owner.name, "query": f"{text}0"})
     return [
@@ -114,7 +118,7 @@ def test_a_member_sees_nothing_of_another_tenant(api, outsider, member):
     for address, page in crawl(member.fetch, *starts(api, "ours")).items():
         assert "theirs" not in page.text_content(), address
         assert "outsider" not in page.text_content(), address
-    assert member.open("/admin/").texts("//*[@class='lm-counts']//b") == ["2", "4", "1", "2"]
+    assert member.open("/admin/").texts("//*[@class='lm-counts']//b") == ["2", "6", "1", "2"]
 
 
 def test_a_visitor_is_sent_to_sign_in(db):

@@ -29,7 +29,8 @@ async def use_every_tool(url, mode):
             return result.content[0].text
 
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["save", "search", "recall", "forget", "memory"]
+        names = ["save", "search", "recall", "forget", "memory", "review"]
+        assert [tool.name for tool in tools] == names
         assert not any("user_id" in tool.input_schema["properties"] for tool in tools)
         saved = json.loads(await call("save", memories=["Keeps bees"], preferences=[RULE]))
         memory_id = saved["stored"][0]["id"]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from longmemory.search.arrays import Floats
@@ -126,10 +126,11 @@ def is_negated(statement: Statement) -> bool:
 
 
 def subject_of(statement: Statement) -> frozenset[str]:
-    """Where its verb isn't known, its first word. It is empty for "I" and "we"."""
+    """If its verb isn't known, its first word and any names after it. Empty for "I" and "we"."""
     if statement.subject is None and statement.optional & {"i", "we"}:
         return frozenset()
-    words = statement.words[:1] if statement.subject is None else statement.subject
+    names = takewhile(statement.names.__contains__, statement.words[1:])
+    words = [*statement.words[:1], *names] if statement.subject is None else statement.subject
     return statement.topic.intersection(words)
 
 

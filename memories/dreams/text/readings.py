@@ -35,7 +35,11 @@ class Reading:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return statements_of(self.content)
+        """Without a title such as "# Notes", or one whose words the text repeats."""
+        found = statements_of(self.content)
+        said = v.FILING.union(v.LABELS, *(each.words for each in found[1:]))
+        has_idle_title = found[1:] and found[0].is_heading and said.issuperset(found[0].words)
+        return found[1:] if has_idle_title and v.DOUBTS.isdisjoint(found[0].words) else found
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
 
 from longmemory.core.db.labels import canonical
+from memories.dreams.text import vocabulary as v
 from memories.dreams.text.readings import Reading
-from memories.dreams.text.statements import Statement
+from memories.dreams.text.statements import Statement, is_common_word
 
 CANDIDATES = 50  # notes with one of its sentences that a note is compared with
 LONGEST_REORDERED = 10  # words
@@ -67,16 +67,21 @@ def says_all(kept: Reading, note: Reading) -> bool:
 
 
 def qualifies_what_follows(statement: Statement, note: Reading) -> bool:
-    """As "# Staging" and "This no longer works." do."""
-    is_qualifier = statement.is_heading or statement.announces_change or "not" in statement.words
-    return is_qualifier and not note.words.issuperset(statement.words)
+    """As "# Staging", "# Sam" and "This no longer works." do, and "# Logging" doesn't."""
+    words = set(statement.words) - note.words
+    if statement.announces_change or "not" in statement.words or words & v.DOUBTS:
+        return True
+    return statement.is_heading and not all(
+        is_common_word(word) and word not in v.ENVIRONMENTS | v.BINDING for word in words
+    )
 
 
 def implies(kept: Statement, other: Statement) -> bool:
     # A note that names nobody is as much "ours" as one that says so.
     understood = set() if "i" in kept.optional else {"we"}
+    understood |= {"always", "must"} if "not" in kept.words else set()
     return (
-        kept.key == other.key
+        (kept.is_past, sorted(kept.units)) == (other.is_past, sorted(other.units))
         and kept.optional | understood >= other.optional
         and have_same_roles(kept, other)
         and (kept.units == other.units or is_reordering(kept, other))
@@ -104,9 +109,8 @@ def is_reordering(one: Statement, other: Statement) -> bool:
     """
     if len(one.units) > LONGEST_REORDERED or min(one.verbs, other.verbs) > 1:
         return False
-    start = len(commonprefix([one.units, other.units]))
-    end = len(one.units) - len(commonprefix([one.units[::-1], other.units[::-1]]))
-    return any(is_move(one, other, span) for span in (slice(start, end), slice(None)))
+    moved = [at for at, unit in enumerate(one.units) if unit != other.units[at]]
+    return any(is_move(one, other, span) for span in (slice(moved[0], moved[-1] + 1), slice(None)))
 
 
 def is_move(one: Statement, other: Statement, span: slice) -> bool:

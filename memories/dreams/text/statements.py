@@ -23,8 +23,10 @@ CONTRACTION = re.compile(rf"(?<=[a-z])(?:{'|'.join(CONTRACTIONS)}|'s)\b", re.IGN
 TIME = re.compile(r"\b(\d\d?)(?::00|(:\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
 UNIT = re.compile(r"(?<!\S)(\d+)(?=(?:[KMGT]B|ms|kg|km|mg)\b)")
 THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?![\d,])")
+HYPHENATED = re.compile(r"(?<!\S)([A-Za-z][a-z]+)-([a-z]{2,})(?=[.,!]?(?:\s|$))")
 QUOTES = "`\"'“”()"
 AUXILIARIES = frozenset(["can", "may", "not", "will"])
+TIMES = v.WEEKDAYS | v.MONTHS | v.FREQUENCIES
 VERBS = ("happen", "have", "keep", "use")  # of the optional words
 POSSESSIVE, EMPHASIS = "'s", re.compile(r"\*\*(\w[^*]*)\*\*")
 
@@ -66,7 +68,12 @@ class Statement:
 
 
 def is_value(word: str) -> bool:
-    return word in v.WEEKDAYS or word in v.MONTHS or any(map(str.isdigit, word))
+    return word in TIMES or any(map(str.isdigit, word))
+
+
+def is_common_word(word: str) -> bool:
+    """An English word that is no value."""
+    return bool(spelling.english_lemma(word)) and not is_value(word)
 
 
 def statements_of(text: str) -> list[Statement]:
@@ -124,6 +131,8 @@ class Reader:
             self.add(token, "over")
         elif lower in v.ROLES and not is_last:
             self.phrase(v.ROLES[lower])
+        elif word in ("all", "always", "must") and said.words[-1:] == ["not"]:
+            self.add(token, word)  # "Not always" is not "not".
         elif label := v.OPTIONAL.get(word):
             said.optional.add(label)
             if label in VERBS:
@@ -180,7 +189,7 @@ def tokens_of(sentence: str) -> Iterator[str]:
     text = CONTRACTION.sub(lambda end: CONTRACTIONS.get(end[0].lower(), " 's"), text)
     text = TIME.sub(lambda time: f"{time[1]}{time[2] or ''}{time[3].lower()}m", text)
     text = THOUSANDS.sub(lambda number: number[0].replace(",", ""), UNIT.sub(r"\1 ", text))
-    for chunk in text.split():
+    for chunk in HYPHENATED.sub(split_compound, text).split():
         bare = chunk.rstrip(QUOTES + ".,:;!?。！").lstrip(QUOTES)
         if chunk in ("=", "-", "–", "—"):
             yield ":" if chunk == "=" or not any(map(str.isdigit, text)) else "-"
@@ -189,6 +198,13 @@ def tokens_of(sentence: str) -> Iterator[str]:
             yield from (
                 mark for mark in ",:?" if bare and mark in chunk[chunk.find(bare) :][len(bare) :]
             )
+
+
+def split_compound(match: re.Match[str]) -> str:
+    """`well-known` is `well known`."""
+    is_listed = match[0].lower() in v.SAME or match[0].lower() in v.EXCLUSIVE
+    are_words = all(spelling.english_lemma(part.lower()) for part in match.groups())
+    return " ".join(match.groups()) if are_words and not is_listed else match[0]
 
 
 @lru_cache(maxsize=20_000)
@@ -208,5 +224,6 @@ def base_form(token: str, *, is_participle: bool = False) -> str:
 
 @lru_cache(maxsize=20_000)
 def is_past_form(lower: str) -> bool:
-    lemma = spelling.english_lemma(lower) if lower.isalpha() and lower not in v.SAME else None
-    return lemma not in (None, lower) and not lower.endswith(("s", "ing", "er", "est", "a"))
+    lemma = spelling.english_lemma(lower) or lower
+    is_inflected = lemma != lower and (lemma + lower).isalpha() and lower not in v.SAME
+    return is_inflected and not lower.endswith(("s", "ing", "er", "est", "a"))

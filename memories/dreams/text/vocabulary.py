@@ -20,6 +20,7 @@ SUBJECTLESS, COLLECTIONS = map(_words, ["subjectless", "collections"])
 ENVIRONMENTS, FILING, LABELS = map(_words, ["environments", "filing", "labels"])
 CHANGES, CUMULATIVE, EXCLUSIVE = map(_words, ["changes", "cumulative", "exclusive"])
 GIVING_UP, GIVEN_UP, MOVES = map(_words, ["giving_up", "given_up", "moves"])
+FREQUENCIES, DOUBTS = map(_words, ["frequencies", "doubts"])
 ROLES, OPTIONAL = map(_classes, ["roles", "optional"])
 PREAMBLES: list[str] = _LISTS["preambles"]
 PHRASES: dict[str, str] = _LISTS["phrases"]
