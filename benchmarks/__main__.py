@@ -6,6 +6,7 @@ from pathlib import Path
 
 NAMES = [
     *(
+        "context",
         "recall",
         "speed",
         "chats",

@@ -2,9 +2,9 @@
 
 import heapq
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-Item = Mapping[Hashable, int]  # lines that stand or fall together, each with its length
+Item = Mapping[Any, int]  # lines that stand or fall together, each with its length
 
 
 class Queue(NamedTuple):

@@ -58,3 +58,53 @@ def test_stored_text_forges_no_heading_or_rule(api, newline):
     context = api.search("soup")["context"]
     assert context.count("delivery: free") == 3
     assert (context.count("###"), context.count("[RULE]")) == (4, 0)
+
+
+BEST = "The bike lock code is 4410"
+
+
+def test_no_number_of_pins_pushes_out_the_best_match(api):
+    api.save(
+        BEST, *({"text": f"Standing order {n}: " + "x" * 150, "pinned": True} for n in range(70))
+    )
+    answer = api.search("bike lock code")
+    assert BEST in answer["context"]
+    assert answer["omitted"] == sum(not memory["in_context"] for memory in answer["memories"]) > 0
+
+
+def test_no_number_of_preferences_pushes_out_the_best_match(api):
+    for person in range(16):
+        likes = [
+            must(f"topic {n}", "y" * 60, f"Guest{person}") | {"type": "like"} for n in range(10)
+        ]
+        api.save(preferences=likes)
+    api.save(BEST)
+    answer = api.search("bike lock code")
+    assert BEST in answer["context"]
+    assert answer["omitted"] == 160 - answer["context"].count("y" * 60) > 0
+    assert answer["tokens_estimate"] <= 2000
+
+
+def test_a_password_that_was_stored_before_it_was_saved_stays_out(api):
+    secret = "hunter2  hunter2"
+    api.post("/v1/documents", {"name": "wifi.txt", "text": f"The wifi key is {secret}"}).ok()
+    event = {"kind": "setup", "text": f"Set the wifi key to {secret}"}
+    api.save(
+        f"My wifi key is {secret}",
+        "My wifi is slow",
+        preferences=[must("wifi", secret)],
+        events=[event],
+    )
+    assert api.search("my wifi key")["context"].count("hunter2 hunter2") == 4
+    api.post("/v1/saved_passwords", {"name": "wifi", "value": secret}).ok()
+    context = api.search("my wifi key")["context"]
+    assert "hunter2" not in context
+    assert "My wifi is slow" in context
+
+
+def test_a_shared_note_shows_its_path(api):
+    store = api.post("/v1/memory_stores", {"name": "repo"}).ok()["id"]
+    note = {"path": "/howto/tests.md", "content": "Run the tests with make check"}
+    api.post(f"/v1/memory_stores/{store}/memories", note).ok()
+    context = api.search("how do I run the tests?", memory_store_ids=[store])["context"]
+    assert context.endswith(", /howto/tests.md] Run the tests with make check")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from math import tanh
 
 import numpy as np
 from django.utils.functional import cached_property
@@ -14,7 +15,6 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import LENGTH, WORD_DIMENSIONS
 from longmemory.search.understanding.facts import Facts
-from longmemory.search.understanding.networks import probability
 
 DAY = 24 * 60 * 60
 MAX_KEY_WORDS = 24
@@ -206,7 +206,7 @@ class Evidence:
 
     @cached_property
     def is_request(self) -> float:
-        return float(probability(np.float32(self.query.judgement.odds.request)))
+        return 0.5 + 0.5 * tanh(0.5 * self.query.judgement.odds.request)
 
     @cached_property
     def dependence(self) -> Floats:

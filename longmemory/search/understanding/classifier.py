@@ -9,6 +9,7 @@ import numpy as np
 
 from longmemory.search.arrays import Floats, Ints
 from longmemory.search.text import vectors
+from longmemory.search.text.grammar import is_foreign
 from longmemory.search.text.words import Word
 from longmemory.search.understanding.areas import AREAS
 from longmemory.search.understanding.networks import softmax, weights
@@ -53,10 +54,12 @@ def judge(pieces: Sequence[int], vector: Floats, words: Sequence[Word]) -> Judge
 
 def is_plainly_foreign(words: Sequence[Word]) -> bool:
     """A rule, since the examples can't show every script and language."""
-    spelt = [word for word in words if word.lower.isalpha()]
-    if 3 * sum(not word.lower.isascii() for word in spelt) > len(spelt):
+    spelt = {word.lower: bool(word.parts) for word in words if not word.lower.isdigit()}
+    if 3 * sum(not word.isascii() and word[0].isalpha() for word in spelt) > len(spelt):
         return True
-    return len(spelt) > 3 and 2 * sum(bool(word.parts) for word in spelt) > len(spelt)
+    if len(spelt) > 3 and 2 * sum(spelt.values()) > len(spelt):  # Most are in no dictionary.
+        return True
+    return len(spelt) > 2 and is_foreign(set(spelt))
 
 
 def ends(pieces: Sequence[int]) -> list[int]:
