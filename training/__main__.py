@@ -58,7 +58,7 @@ def histories(
 ) -> Iterator[tuple[History, list[Question]]]:
     """Each life among small talk, with its own questions and a share of the single messages."""
     small_talk = [message.text for message in messages if not message.needs_memory]
-    asked = [message for message in messages if message.kind in ("generic", "personal")]
+    asked = [message for message in messages if message.kind in ("generic", "personal", "direct")]
     for place, life in enumerate(lives):
         questions = [*life.questions, *samples.lookups(life), *asked[place :: len(lives)]]
         yield History(among(life, short_chats(small_talk, CHATS_A_LIFE, place))), questions
