@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from longmemory.search.understanding.changes import Pairs, candidate_pairs
-from longmemory.search.understanding.facts import possible_facts, statements
+from longmemory.search.understanding.facts import fact_odds, possible_facts, statements
 from training.fitting import Network, Weights, descend, seed
 from training.histories import History
 
@@ -17,7 +17,8 @@ Batch = tuple[Tensor, Tensor, Tensor]  # the features, which pairs are real, and
 
 def batches(history: History) -> list[Batch]:
     timeline, vectors = history.corpus.timeline, history.corpus.meanings.table
-    found = statements(timeline, vectors, *possible_facts(timeline))
+    odds = fact_odds(timeline)
+    found = statements(timeline, vectors, odds, *possible_facts(timeline, odds))
     return [_batch(history, found.ref, pairs) for pairs in candidate_pairs(found)]
 
 

@@ -23,7 +23,7 @@ from training.cases import LOOKUPS, NAMES, Case, Weights, cases_in
 
 # Every other signal is a reason to rank higher, and may not be fitted to say the opposite.
 EITHER_WAY = {"assistant", "question", "unusual_length", "later_passage"}
-EITHER_WAY |= {"meaning_by_length", "words_for_request"}
+EITHER_WAY |= {"meaning_by_length", "words_for_request", "assistant_for_self"}
 # The sets seldom ask about one day among its neighbours, which users do.
 AT_LEAST = {"within_named_date": 1.75, "near_named_date": 4.0, "tells_of_named_date": 2.0}
 FIRST_GUESS = {"words_in_window": 6.0, "meaning": 4.0, "named_speaker": 2.0, "assistant": -2.0}

@@ -17,9 +17,6 @@ def fit(queues: Sequence[Queue], chars: int) -> set[Hashable]:
 
     An item that doesn't fit is skipped, since a later one may. A line in two items costs once.
     """
-    everything = {key: n for queue in queues for item in queue.items for key, n in item.items()}
-    if sum(everything.values()) <= chars:
-        return set(everything)
     taken: set[Hashable] = set()
     turns = [(0.0, number, 0) for number, queue in enumerate(queues) if queue.items]
     while turns:

@@ -25,7 +25,7 @@ def current_facts(scope_id: int) -> list[Fact]:
     facts, refs = corpus.facts, corpus.entries.ref.tolist()
     replaced: dict[int, list[int]] = {row: [] for row in facts.rows.tolist()}
     for old in facts.rows.tolist():
-        chance, new = facts.successors.get(old, [(0.0, old)])[0]
+        chance, new = facts.likely_successors.get(old, [(0.0, old)])[0]
         if chance > VERY_LIKELY:
             replaced[new] = [refs[old], *replaced.pop(old), *replaced[new]]
     areas = [*AREA_PHRASES, ""]

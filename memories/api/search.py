@@ -40,9 +40,11 @@ def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
         found = job.timed(job.memories)
         events, passages = job.timed(job.events), job.timed(job.documents)
         writer = Writer(job.zone, job.own_store_id, saved_passwords(actor.tenant_id))
-    memories, events, passages = map(job.relevant, ([*found.memories.values()], events, passages))
-    notes = found.memories | found.related
-    found.shown = [ref for ref in found.shown if job.is_relevant(notes[ref])]
+    kept = results = [[found.notes[ref] for ref in found.ranked], events, passages]
+    if lowest := request.get("min_relevance"):
+        found.shown = [ref for ref in found.shown if is_relevant(found.notes[ref], lowest)]
+        kept = [[each for each in some if is_relevant(each, lowest)] for some in results]
+    memories, events, passages = kept
     context = writer.write(preferences, found, events, passages, token_budget=job.token_budget)
     listed = {memory["id"] for memory in memories}
     return {
@@ -50,10 +52,10 @@ def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
         "preferences": preferences.preferences,
         "unresolved": preferences.unresolved,
         "memories": memories,
-        "related": [n for n in notes.values() if n["in_context"] and n["id"] not in listed],
+        "related": [n for n in found.notes.values() if n["in_context"] and n["id"] not in listed],
         "events": events,
         "documents": passages,
-        "filtered_out": job.filtered_out,
+        "filtered_out": sum(map(len, results)) - sum(map(len, kept)),
         "omitted": context.omitted,
         "chars": len(context.text),
         "tokens_estimate": estimate_tokens(len(context.text)),
@@ -83,7 +85,6 @@ class Search:
         )
         self.sources += self.shared
         self.timings: dict[str, float] = {}
-        self.filtered_out = 0
 
     def preferences(self) -> Recall:
         found = recall(
@@ -142,20 +143,15 @@ class Search:
     def count(self, kind: str) -> int:
         return int(self.request.get(kind, self.request.get("limit", DEFAULTS[self.accuracy][kind])))
 
-    def relevant(self, results: Results) -> Results:
-        kept = list(filter(self.is_relevant, results))
-        self.filtered_out += len(results) - len(kept)
-        return kept
-
-    def is_relevant(self, result: dict[str, Any]) -> bool:
-        lowest = self.request.get("min_relevance", 0)
-        return bool(result["relevance"]["score"] >= lowest or result.get("pinned"))
-
     def timed(self, part: Callable[[], T]) -> T:
         start = time.perf_counter()
         result = part()
         self.timings[part.__name__] = milliseconds_since(start)
         return result
+
+
+def is_relevant(result: dict[str, Any], lowest: float) -> bool:
+    return bool(result["relevance"]["score"] >= lowest or result.get("pinned"))
 
 
 def turns(request: dict[str, Any]) -> list[str]:

@@ -25,24 +25,27 @@ COLUMNS = """id, public_id, store_id, path, occurred_at, metadata, pinned, key, 
 
 @dataclass
 class Found:
-    """Results by the id of their row, and what a prompt should show of them."""
+    """A search's memories, each under the id of its row."""
 
-    memories: dict[int, Result] = field(default_factory=dict)
-    related: dict[int, Result] = field(default_factory=dict)
+    notes: dict[int, Result] = field(default_factory=dict)
     hits: dict[int, NoteHit] = field(default_factory=dict)
-    shown: list[int] = field(default_factory=list)
+    ranked: list[int] = field(default_factory=list)  # The results, best first.
+    shown: list[int] = field(default_factory=list)  # For the prompt, the most useful first.
+
+    def in_time_order(self) -> list[tuple[int, Result]]:
+        """What the prompt should show, companions included."""
+        refs = set(self.shown).union(*[self.hits[ref].companions for ref in self.shown])
+        return [
+            (ref, self.notes[ref]) for _, ref in sorted([(self.hits[r].place, r) for r in refs])
+        ]
 
 
 def read_ranking(ranking: Ranking, sources: Sequence[Source]) -> Found:
     hits = {hit.ref: hit for hit in ranking.hits + ranking.related}
-    successors = {hit.outdated_by for hit in hits.values() if hit.outdated_by}
-    rows = read([*successors.union(hits)])
+    rows = read([*hits, *(hit.outdated_by for hit in hits.values() if hit.outdated_by)])
     by_store = {source.store_id: source for source in sources}
-    memories, related = (
-        {hit.ref: result(hit, rows, by_store) for hit in some}
-        for some in (ranking.hits, ranking.related)
-    )
-    return Found(memories, related, hits, ranking.shown)
+    notes = {ref: result(hit, rows, by_store) for ref, hit in hits.items()}
+    return Found(notes, hits, [hit.ref for hit in ranking.hits], ranking.shown)
 
 
 def result(hit: NoteHit, rows: dict[int, tuple[Any, ...]], sources: dict[int, Source]) -> Result:
@@ -54,7 +57,7 @@ def result(hit: NoteHit, rows: dict[int, tuple[Any, ...]], sources: dict[int, So
         "text": text[hit.start : hit.end],
         "occurred_at": clock.stamp(sql.from_column(at)),
         "topic": paths.topic_of(path),
-        "metadata": orjson.loads(labels),
+        "metadata": {} if labels == "{}" else orjson.loads(labels),
         "pinned": bool(is_pinned),
         "key": key,
         "role": role,

@@ -8,15 +8,24 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.understanding.networks import log_odds
 
 CERTAIN = 3.0  # log-odds from the wording that need no second opinion
+ANSWERS = 0.65  # the share of its words
 SILENT_BELOW = -1.0
 
 
 def needs_memory(e: Evidence) -> bool:
     """In doubt it does."""
     is_plain = e.query.judgement.odds.personal > CERTAIN or e.named or e.asks_about_date
-    if is_plain or not e.is_judged:
+    if is_plain or not e.is_judged or has_answer(e):
         return True
     return bool(log_odds("need", features(e)) > SILENT_BELOW)
+
+
+def has_answer(e: Evidence) -> bool:
+    """A note on its very subject matters even to a general question. Small talk on it doesn't."""
+    if np.count_nonzero(e.query.content_words) < 2:
+        return False
+    in_notes = e.coverage * (1 - e.timeline.has(Cue.SPEAKER))
+    return bool(max(in_notes.max(), (e.exact_coverage * e.facts.probability).max()) > ANSWERS)
 
 
 def features(e: Evidence) -> Floats:

@@ -1,5 +1,6 @@
 """From scores to a search's memories, and to the notes that its prompt shows."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +9,16 @@ from longmemory.search.arrays import Floats, Ints
 from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.ranking.need import needs_memory
 from longmemory.search.ranking.newness import newer_first, newest_copies
-from longmemory.search.ranking.reasons import FILLS_COUNT, reasons
+from longmemory.search.ranking.reasons import reasons
 from longmemory.search.ranking.scoring import Filter, among, best_of_each, distinct
 from longmemory.search.ranking.selection import select
 from longmemory.search.storage.timeline import SESSION_GAP_SECONDS, Timeline
-from longmemory.search.understanding.changes import LIKELY, VERY_LIKELY
+from longmemory.search.understanding.changes import VERY_LIKELY
 from longmemory.search.understanding.networks import probability
 
 EVEN_ODDS, SPREAD = 8.5, 2.5  # the sum that is reported as 0.5, and how fast that changes
 NEIGHBOURS_FROM, NEIGHBOURS_OF, NEIGHBOURS_A_SIDE = 20, 3, 2
-PINNED, MAY_CHANGE, IN_EXCHANGE = "pinned", "may change an earlier note", "part of a short exchange"
+MAX_COMPANIONS = 4
 
 
 class NoteHit(NamedTuple):
@@ -45,27 +46,29 @@ class Ranker:
     def __init__(self, evidence: Evidence, scores: Floats, where: Filter) -> None:
         self.e, self.timeline, entries = evidence, evidence.timeline, evidence.entries
         self.own_scores, self.passing = scores, where.passes(entries)
-        self.texts = self.timeline.best_passages(scores)
+        self.refs, self.texts = entries.ref, self.timeline.best_passages(scores)
         running = self.texts[self.passing[self.texts]]
         self.scores = np.full_like(scores, -np.inf)  # which puts a row out of the running
         self.scores[running] = scores[running]
+        self.answers, self.successors = (
+            self.timeline.short_answers,
+            evidence.facts.likely_successors,
+        )
         self.pinned = among(entries, where.include)
+        self.pins = set(np.flatnonzero(self.pinned).tolist()) if where.include else set()
 
     def ranking(self, count: int, *, high: bool, is_default_count: bool) -> Ranking:
         """A caller who sets a count gets those results in the prompt, and no further facts."""
         results = self.results(count, with_neighbours=high)
-        pins = [row for row in results if self.pinned[row]]
         shown = results if count and results and needs_memory(self.e) else []
         if shown and is_default_count and self.e.is_judged:
             chosen = self._newest(select(self.e, self.scores, results))
             shown = [*results, *chosen] if high else chosen
-        shown = distinct(self.timeline.entries.ref, shown + pins)
-        companions = {row: self._companions(row) for row in shown}
-        extras = [row for rows in companions.values() for row in rows]
-        rows = distinct(self.timeline.entries.ref, results + shown + extras)
+        shown = list(dict.fromkeys(shown + [row for row in results if row in self.pins]))
+        companions = {row: self._companions(row) for row in shown if self._has_companions(row)}
+        rows = distinct(self.refs, [*results, *shown, *chain(*companions.values())])
         hits = self._hits(rows, companions)
-        refs = self.timeline.entries.ref[shown].tolist()
-        return Ranking(hits[: len(results)], hits[len(results) :], refs)
+        return Ranking(hits[: len(results)], hits[len(results) :], self.refs[shown].tolist())
 
     def results(self, count: int, *, with_neighbours: bool) -> list[int]:
         """The best `count` texts, matching or not. Pinned ones take up to half of the places."""
@@ -74,32 +77,35 @@ class Ranker:
         if with_neighbours and count >= NEIGHBOURS_FROM:
             near = _with_neighbours(self.timeline, self.texts, self.scores, rows)
             rows = distinct(groups, near)[:count]
-        if not self.pinned.any():
+        if not self.pins:
             return self._newest(rows)
         pins = best_of_each(groups, np.where(self.pinned, self.scores, -np.inf), len(groups))
         rows = self._newest(distinct(groups, rows + pins))
-        others = [row for row in rows if not self.pinned[row]]
+        others = [row for row in rows if row not in self.pins]
         dropped = set(others[max(count - len(pins), (count + 1) // 2) :])
         return [row for row in rows if row not in dropped]
 
     def _newest(self, rows: list[int]) -> list[int]:
         return newest_copies(self.e, rows, self.scores > -np.inf, self.pinned)
 
+    def _has_companions(self, row: int) -> bool:
+        return row in self.successors or row in self.answers or row + 1 in self.answers
+
     def _companions(self, row: int) -> list[int]:
-        """Its question or short answer, and in turn what likely changes each."""
-        found, is_answer = [row], self.timeline.short_answers
+        """Its question or short answer and what likely changes it, and in turn theirs."""
+        found = [row]
         for each in found:
-            near = [each - 1] * (each in is_answer) + [each + 1] * (each + 1 in is_answer)
-            later = [
-                new for chance, new in self.e.facts.successors.get(each, ()) if chance > LIKELY
-            ]
-            found += [other for other in near + later if other not in found and self.passing[other]]
+            others = [each - 1] * (each in self.answers) + [each + 1] * (each + 1 in self.answers)
+            others += [later for _, later in self.successors.get(each, ())]
+            found += [other for other in others if other not in found and self.passing[other]]
+            if len(found) > MAX_COMPANIONS:
+                break
         return found[1:]
 
     def _outdated_by(self, row: int) -> int | None:
-        for chance, later in self.e.facts.successors.get(row, ()):
+        for chance, later in self.successors.get(row, ()):
             if chance > VERY_LIKELY and self.passing[later]:
-                return self.timeline.entries.ref.item(later)
+                return self.refs.item(later)
         return None
 
     def _hits(self, rows: list[int], companions: dict[int, list[int]]) -> list[NoteHit]:
@@ -107,25 +113,28 @@ class Ranker:
         spans = (column[chosen].tolist() for column in (entries.ref, entries.start, entries.end))
         scores = probability((self.own_scores[chosen].astype(float) - EVEN_ODDS) / SPREAD)
         matched = self.e.matches.found(self.e.reported, chosen)
-        whys = reasons(self.e, chosen, matched)
-        with_others = {row for others in companions.values() for row in others}
-        for row, why in zip(rows, whys, strict=True):
-            if self.pinned[row]:
-                why[:] = [PINNED, *(each for each in why if each != FILLS_COUNT)]
-            elif why == [FILLS_COUNT] and row in with_others:
-                why[0] = MAY_CHANGE if self.e.facts.ends_earlier[row] > LIKELY else IN_EXCHANGE
         return list(
             map(
                 NoteHit,
                 *spans,
                 scores.round(4).tolist(),
                 matched,
-                whys,
+                map(self._with_fallback, rows, reasons(self.e, chosen, matched)),
                 map(self._outdated_by, rows),
-                ([entries.ref.item(other) for other in companions.get(row, ())] for row in rows),
+                [self.refs[companions[row]].tolist() if row in companions else [] for row in rows],
                 zip(self.timeline.session_start[chosen].tolist(), rows, strict=True),
             )
         )
+
+    def _with_fallback(self, row: int, found: list[str]) -> list[str]:
+        if row in self.pins:
+            return ["pinned", *found]
+        if found:
+            return found
+        if row in self.answers or row + 1 in self.answers:
+            return ["part of a short exchange"]
+        may_change = self.e.facts.ends_earlier[row] > 0
+        return ["may change an earlier note" if may_change else "nothing matches better"]
 
 
 def _with_neighbours(timeline: Timeline, texts: Ints, scores: Floats, rows: list[int]) -> list[int]:

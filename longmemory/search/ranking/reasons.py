@@ -8,7 +8,6 @@ from longmemory.search.ranking.signals import named_speaker
 from longmemory.search.understanding.areas import AREA_PHRASES
 
 FACTS = [*(f"a lasting fact about {area}" for area in AREA_PHRASES), "a lasting fact"]
-FILLS_COUNT = "nothing matches better"
 # Each reason's strength is scaled to reach one where it is plainly true.
 PHRASES = [
     "has words of the query",
@@ -36,6 +35,6 @@ def reasons(e: Evidence, rows: Ints, matched: list[list[str]]) -> list[list[str]
     orders = (-strengths).argsort(axis=0, kind="stable").T.tolist()
     counts, areas = (strengths >= 1).sum(axis=0).tolist(), e.facts.main_areas[rows].tolist()
     return [
-        [PHRASES[n] if n < len(PHRASES) else FACTS[area] for n in order[:count]] or [FILLS_COUNT]
+        [PHRASES[n] if n < len(PHRASES) else FACTS[area] for n in order[:count]]
         for order, count, area in zip(orders, counts, areas, strict=True)
     ]

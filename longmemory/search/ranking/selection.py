@@ -15,6 +15,7 @@ CLOSE_MATCH = 3.5  # A result this near the best one's score is shown whatever e
 ALLOWANCE, MIN_EXTRA = 3800, 1200  # characters: for all the notes, and for those beyond the matches
 LINE_CHARS, SHORT_LINE = 16, 120  # what a line's date adds, and the length up to which all cost one
 MIN_WORTH = 0.003
+OWN_WORTH = 0.1  # of a fact in the very area that the query depends on
 # A line that may end a shown one is worth its probability times this much, plus that one's worth.
 CORRECTION = 0.15
 
@@ -22,7 +23,9 @@ CORRECTION = 0.15
 def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
     """The rows worth showing, the most useful first. A score of minus infinity rules a row out."""
     rows, features = candidates(e, scores, matches)
-    worth = dict(zip(rows.tolist(), softmax(log_odds("selection", features)).tolist(), strict=True))
+    # The shares add up to one, so a dozen dinners would leave none for the allergy.
+    shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.dependence[rows] ** 3
+    worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
     lowest = scores[matches].max() - CLOSE_MATCH
     # The network knows nothing of other languages.
     is_kept = (scores[matches] > lowest) | e.facts.is_foreign[matches]
@@ -50,7 +53,7 @@ class _Choice:
         self.rows[row] = None
         self.results.add(self.timeline.result.item(row))
         self.chars += self._length(row)
-        for chance, later in self.successors.get(row, ()):
+        for chance, later in self.successors(row):
             if self.scores[later] > -np.inf:
                 self.worth[later] += chance * (CORRECTION + self.worth[row])
                 heapq.heappush(self.waiting, self._entry(later))

@@ -189,6 +189,13 @@ def assistant_for_recap(e: Evidence) -> Floats | None:
 
 
 @signal
+def assistant_for_self(e: Evidence) -> Floats | None:
+    """Only the user knows what they did, however well the assistant's advice matches."""
+    about_self = e.asks(Cue.FIRST_PERSON) and not e.asks(Cue.ASKS_RECAP)
+    return assistant(e) * e.coverage if about_self else None
+
+
+@signal
 def within_named_date(e: Evidence) -> Floats | None:
     return _best_date(e, lambda start, end: e.entries.within([(start, end)]))
 

@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints, Mask
+from longmemory.search.arrays import Floats, Ints
 from longmemory.search.understanding.networks import log_odds, softmax
 
 WINDOW = 2048  # earlier facts that each is compared with
 CANDIDATES = 8  # of those, the closest, which the network then weighs
-BLOCK = 256
+BLOCK = 128
 AREA_WEIGHT = 0.55  # of the same area, against the same meaning
 FAINTEST, LIKELY, VERY_LIKELY = 0.02, 0.35, 0.7
 DAY = 24 * 60 * 60
@@ -71,45 +71,35 @@ def _links(pairs: Pairs) -> Links:
 
 
 def candidate_pairs(facts: Statements, first: int = 0) -> Iterator[Pairs]:
-    for start in range(max(first, 1), len(facts.ref), BLOCK):
-        new = np.arange(start, min(start + BLOCK, len(facts.ref)))
-        earlier = slice(max(start - WINDOW, 0), new[-1])
-        cosines = facts.vectors[new] @ facts.vectors[earlier].T
-        overlaps = facts.about[new] @ facts.about[earlier].T
-        places = np.arange(earlier.start, earlier.stop, dtype=np.int32)
-        distances = new[:, None].astype(np.int32) - places
+    places = np.hstack([facts.vectors, AREA_WEIGHT**0.5 * facts.about])
+    # Blocks lie at fixed places, so that a fact's window is the same wherever `first` is.
+    for block in range(first - first % BLOCK, len(facts.ref), BLOCK):
+        start, lowest = max(block, first, 1), max(block - WINDOW, 0)
+        if not len(new := np.arange(start, min(block + BLOCK, len(facts.ref)))):
+            continue
+        closeness = places[start : new[-1] + 1] @ places[lowest : new[-1]].T
+        closeness[:, start - lowest :][new[:, None] <= new[:-1]] = -np.inf
+        count = min(CANDIDATES, closeness.shape[1])
+        old = closeness.argpartition(-count)[:, -count:] + lowest
         # A long text's passages don't end each other.
-        allowed = (distances > 0) & (distances <= WINDOW)
-        allowed &= facts.ref[new, None] != facts.ref[earlier]
-        columns = _closest(cosines + AREA_WEIGHT * overlaps, allowed)
-        closest = np.arange(len(new))[:, None], columns
-        old, is_real = columns + earlier.start, allowed[closest]
-        features = _features(facts, new, old, is_real, cosines[closest], overlaps[closest])
-        yield Pairs(new, old, features, is_real)
+        is_real = (old < new[:, None]) & (facts.ref[old] != facts.ref[new, None])
+        yield Pairs(new, old, _features(facts, new, old, is_real), is_real)
 
 
-def _closest(closeness: Floats, allowed: Mask) -> Ints:
-    """The best columns of each row. They ride in the low bits, as `argpartition` is slow."""
-    count, bits = min(CANDIDATES, closeness.shape[1]), (WINDOW + BLOCK).bit_length()
-    keys = ((closeness + 1.5) * 2 ** (29 - bits)).astype(np.int32) * allowed << bits
-    keys |= np.arange(keys.shape[1], dtype=np.int32)
-    keys.partition(-count)
-    return keys[:, -count:] & 2**bits - 1
-
-
-def _features(
-    facts: Statements, new: Ints, old: Ints, is_real: Ints, cosines: Floats, overlaps: Floats
-) -> Floats:
-    # By keyword, candidate and fact: NumPy is quick where the last axis is long.
-    own, others = facts.keywords[new].T.copy(), facts.keywords[old].T.copy()
-    shared = (own[:, None] == others[:, None]).any(axis=0) & (own[:, None] > 0)
-    holders = np.maximum((shared & is_real.T).sum(axis=1, keepdims=True, dtype=np.float32), 1)
+def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
+    cosines = np.vecdot(facts.vectors[old], facts.vectors[new, None])
+    overlaps = np.vecdot(facts.about[old], facts.about[new, None])
+    words = facts.keywords[new, None]
+    # A fact's eight keywords give eight answers, which are tested at once as one number.
+    is_held = (words[..., None] == facts.keywords[old][:, :, None, :]).view(np.uint64)[..., 0]
+    shared = (is_held > 0) & (words > 0)
+    holders = np.maximum((shared & is_real[..., None]).sum(axis=1, keepdims=True), 1)
     days = np.maximum(facts.occurred_at[new, None] - facts.occurred_at[old], 0) / DAY
     columns = [
         3 * cosines,
         2 * overlaps,
-        np.log1p(shared.sum(axis=0, dtype=np.float32)).T,
-        np.log1p((shared / holders).sum(axis=0)).T,
+        np.log1p(shared.sum(axis=2)),
+        np.log1p((shared / holders).sum(axis=2)),
         np.log1p(np.minimum(days, 200)) / 3,
         *np.moveaxis(facts.odds[old] / 3, -1, 0),
         *np.broadcast_to(facts.odds[new].T[..., None] / 3, (3, *old.shape)),

@@ -1,6 +1,6 @@
 """A corpus's lasting facts and the links between them, from what was judged of each entry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Self
@@ -12,7 +12,7 @@ from longmemory.search.arrays import Floats, Ints, Mask, unit
 from longmemory.search.storage.timeline import Timeline
 from longmemory.search.text.analysis import AREA_LEVELS, ODDS_LEVELS
 from longmemory.search.text.cues import Cue
-from longmemory.search.understanding.changes import NO_LINKS, Links, Statements, find_links
+from longmemory.search.understanding.changes import LIKELY, NO_LINKS, Links, Statements, find_links
 from longmemory.search.understanding.networks import probability, weights
 
 FAINTEST = -2.0  # the log-odds from which an entry is read as a possible fact
@@ -37,11 +37,11 @@ class Facts:
     def of(cls, timeline: Timeline, vectors: Ints, earlier: "Facts | None" = None) -> Self:
         entries = timeline.entries
         is_foreign = entries.foreign > 0
-        odds = _fact_odds(timeline)
-        rows, about = possible_facts(timeline)
+        odds = fact_odds(timeline)
+        rows, about = possible_facts(timeline, odds)
         first, kept = _unchanged(earlier, entries.id[rows], about)
         if first < len(rows):
-            new = find_links(statements(timeline, vectors, rows, about), first)
+            new = find_links(statements(timeline, vectors, odds, rows, about), first)
             kept = Links.joined([kept, new])
         links = Links(rows[kept.old], rows[kept.new], kept.probability)
         chances = np.where(is_foreign, UNJUDGED * (1 - timeline.is_assistant), probability(odds))
@@ -74,11 +74,25 @@ class Facts:
         """For every entry, the probability that it ends some earlier one."""
         return np.bincount(self.links.new, self.links.probability, len(self.probability))
 
+    def successors(self, row: int) -> Iterable[tuple[float, int]]:
+        """The rows that may end this one, each after its probability."""
+        starts, chances, later = self._by_old_row
+        own = slice(starts[row], starts[row + 1])
+        return zip(chances[own], later[own], strict=True)
+
     @cached_property
-    def successors(self) -> dict[int, list[tuple[float, int]]]:
-        """For each row that has any, the rows that may end it, the likeliest first."""
+    def _by_old_row(self) -> tuple[list[int], list[float], list[int]]:
+        old, new, chances = self.links
+        order = old.argsort(kind="stable")
+        starts = np.bincount(old + 1, minlength=len(self.probability) + 1).cumsum()
+        return starts.tolist(), chances[order].tolist(), new[order].tolist()
+
+    @cached_property
+    def likely_successors(self) -> dict[int, list[tuple[float, int]]]:
+        """The same for the few rows that are likely ended, the likeliest first."""
         found: dict[int, list[tuple[float, int]]] = {}
-        order = np.argsort(-self.links.probability)
+        likely = np.flatnonzero(self.links.probability > LIKELY)
+        order = likely[np.argsort(-self.links.probability[likely])]
         for old, new, chance in zip(*(each[order].tolist() for each in self.links), strict=True):
             found.setdefault(old, []).append((chance, new))
         return found
@@ -91,30 +105,32 @@ class Facts:
         return areas
 
 
-def possible_facts(timeline: Timeline) -> tuple[Ints, Floats]:
+def possible_facts(timeline: Timeline, odds: Floats) -> tuple[Ints, Floats]:
     """Their rows in time order, and their areas."""
     entries = timeline.entries
-    rows = np.flatnonzero((_fact_odds(timeline) > FAINTEST) & (entries.foreign <= 0))
+    rows = np.flatnonzero((odds > FAINTEST) & (entries.foreign <= 0))
     rows = rows[np.lexsort((entries.ref[rows], entries.occurred_at[rows]))]
     return rows, _areas(timeline, rows)
 
 
-def statements(timeline: Timeline, vectors: Ints, rows: Ints, about: Floats) -> Statements:
+def statements(
+    timeline: Timeline, vectors: Ints, odds: Floats, rows: Ints, about: Floats
+) -> Statements:
     entries = timeline.entries
     own = vectors[rows, :LINK_DIMENSIONS].astype(np.float32)
     own += vectors[rows - 1, :LINK_DIMENSIONS] * timeline.is_short_answer[rows, None]
-    odds = [_fact_odds(timeline)[rows], entries.change[rows], entries.changeable[rows]]
+    columns = [odds[rows], entries.change[rows], entries.changeable[rows]]
     return Statements(
         entries.ref[rows],
         entries.occurred_at[rows],
-        np.stack(odds, axis=1) / np.array([1, ODDS_LEVELS, ODDS_LEVELS], np.float32),
+        np.stack(columns, axis=1) / np.array([1, ODDS_LEVELS, ODDS_LEVELS], np.float32),
         about,
         unit(unit(own) - weights()["changes.centre"]),
         entries.keywords[rows],
     )
 
 
-def _fact_odds(timeline: Timeline) -> Floats:
+def fact_odds(timeline: Timeline) -> Floats:
     """An assistant tells no facts, and "yes" is as much of one as its question makes it."""
     own = timeline.entries.fact.astype(np.float32) / ODDS_LEVELS
     own += SAVED_ON_PURPOSE * (1 - timeline.has(Cue.SPEAKER))
