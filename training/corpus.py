@@ -9,7 +9,7 @@ from pathlib import Path
 EXAMPLES = Path(__file__).with_name("examples")
 NOW = datetime(2026, 12, 31, 12, tzinfo=UTC)
 TURN = timedelta(seconds=20)
-HELD_OUT = {"f"}  # Authors whom the classifiers never see. The tests judge them on these.
+HELD_OUT = {"f", "m"}  # Authors whom the classifiers never see. The tests judge them on these.
 SPEAKERS = {"u": "User", "a": "Assistant", "n": ""}
 
 _LINE = re.compile(r"([uan])(?:\[(\w+)([@\w ]*?)(?: ends ([\w ]+))?\])?: (.*)")

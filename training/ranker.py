@@ -21,16 +21,18 @@ from benchmarks.recall import COLUMNS, show
 from longmemory.search.ranking import scoring
 from training.cases import LOOKUPS, NAMES, Case, Weights, cases_in
 
-# Every other signal is a reason to rank higher, and may not be fitted to say the opposite.
-EITHER_WAY = {"assistant", "question", "unusual_length", "later_passage"}
-EITHER_WAY |= {"meaning_by_length", "words_for_request", "assistant_for_self"}
-# The sets seldom ask about one day among its neighbours, which users do.
-AT_LEAST = {"within_named_date": 1.75, "near_named_date": 4.0, "tells_of_named_date": 2.0}
+# A signal is a reason to rank higher, and may not be fitted to say the opposite, unless listed.
+BOUNDS = dict.fromkeys(NAMES, (0, np.inf))
+BOUNDS |= dict.fromkeys(["assistant", "question", "unusual_length"], (-np.inf, np.inf))
+BOUNDS |= dict.fromkeys(["later_passage", "meaning_by_length", "words_for_request"], (-np.inf, 0))
+# Users meet these cases, and the sets seldom do: one day among its neighbours, and much advice.
+BOUNDS |= {"within_named_date": (1.75, np.inf), "near_named_date": (4, np.inf)}
+BOUNDS |= {"tells_of_named_date": (2, np.inf), "further_assistant_line": (-np.inf, -3)}
 FIRST_GUESS = {"words_in_window": 6.0, "meaning": 4.0, "named_speaker": 2.0, "assistant": -2.0}
 SLACK = 1.5  # an answer need not come first, only near the top
 SHRINKAGE = 6e-5
 FOLDS = 3
-PULL = {"lives": 0.3, "memora": 0.5}  # Their requests are mainly for `context` to serve.
+PULL = {"lives": 0.25, "memora": 0.2}  # Their requests are mainly for `context` to serve.
 
 
 def fit(cases: list[Case], names: list[str] = NAMES) -> Weights:
@@ -63,10 +65,7 @@ def refit(cases: list[Case], names: list[str], weights: Weights) -> Weights:
         return pull @ np.logaddexp(0, behind) + SHRINKAGE * w @ w, slope / scale
 
     start = np.array([weights.get(name, 0) for name in names]) * scale
-    bounds = [
-        (None if n in EITHER_WAY else AT_LEAST.get(n, 0) * s, None)
-        for n, s in zip(names, scale, strict=True)
-    ]
+    bounds = np.array([BOUNDS[name] for name in names]) * scale[:, None]
     best = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 60}).x / scale
     return dict(zip(names, best.round(2).tolist(), strict=True))
 

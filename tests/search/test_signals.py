@@ -40,7 +40,10 @@ CASES = {
     "first_named_speaker": ("Ann and Cy", [*CHAT, "*Ann: a", "*Ann: b", "*Ann: c"]),
     "assistant": ("", ["User: hello", "*Assistant: hello"]),
     "assistant_for_recap": ("remind me", ["User: hello", "*Assistant: hello"]),
-    "assistant_for_self": ("my kits", ["User: a kit", "*Assistant: a kit", "Assistant: tea"]),
+    "further_assistant_line": (
+        "my kits",
+        ["User: tea", *["Assistant: a kit"] * 2, "*Assistant: tea"],
+    ),
     "within_named_date": ("18 June 2026", ["Rain", PAUSE, "*Sun", PAUSE, "Fog"]),
     "near_named_date": ("1 June 2026", ["*Rain", PAUSE, "Sun"]),
     "tells_of_named_date": ("16 June 2026", ["Rain this year", "*Rain yesterday"]),

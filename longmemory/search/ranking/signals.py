@@ -189,10 +189,13 @@ def assistant_for_recap(e: Evidence) -> Floats | None:
 
 
 @signal
-def assistant_for_self(e: Evidence) -> Floats | None:
-    """Only the user knows what they did, however well the assistant's advice matches."""
-    about_self = e.asks(Cue.FIRST_PERSON) and not e.asks(Cue.ASKS_RECAP)
-    return assistant(e) * e.coverage if about_self else None
+def further_assistant_line(e: Evidence) -> Floats | None:
+    """Past its best two, the assistant's advice would crowd out what users say of themselves."""
+    if not e.asks(Cue.FIRST_PERSON) or e.asks(Cue.ASKS_RECAP):
+        return None
+    further = assistant(e).copy()
+    further[best(further * (2 + e.coverage + e.meaning), 2)] = 0
+    return further
 
 
 @signal
