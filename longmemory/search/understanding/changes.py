@@ -12,7 +12,7 @@ from longmemory.search.arrays import Floats, Ints
 from longmemory.search.understanding.networks import log_odds, softmax
 
 WINDOW = 2048  # earlier facts that each is compared with
-CANDIDATES = 8  # of those, the closest, which the network then weighs
+CANDIDATES = 10  # of those, the closest, which the network then weighs
 BLOCK = 128
 AREA_WEIGHT = 0.55  # of the same area, against the same meaning
 FAINTEST, LIKELY, VERY_LIKELY = 0.02, 0.35, 0.7
@@ -95,7 +95,10 @@ def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
     shared = (is_held > 0) & (words > 0)
     holders = np.maximum((shared & is_real[..., None]).sum(axis=1, keepdims=True), 1)
     days = np.maximum(facts.occurred_at[new, None] - facts.occurred_at[old], 0) / DAY
+    closeness = (cosines + AREA_WEIGHT * overlaps) * is_real
     columns = [
+        3 * (closeness - closeness.max(axis=1, keepdims=True)),
+        3 * (closeness - closeness.mean(axis=1, keepdims=True)),
         3 * cosines,
         2 * overlaps,
         np.log1p(shared.sum(axis=2)),
