@@ -12,7 +12,7 @@ from longmemory.search.understanding.facts import LINK_DIMENSIONS
 from training import changes, classifier, corpus, need, samples, selection
 from training.corpus import HELD_OUT, Life, Question
 from training.fitting import Weights
-from training.histories import History, among, short_chats
+from training.histories import History, among, dealt, short_chats
 
 FOLDS = 3
 CHATS_A_LIFE = 25
@@ -25,7 +25,7 @@ def main() -> None:
     print("Texts", flush=True)
     weights = classifier.train(samples.of_all(lives, cards, messages))
     folds = [
-        classifier.train(samples.of_all(without(lives, n), cards, without(messages, n)))
+        classifier.train(samples.of_all(without(lives, n), without(cards, n), without(messages, n)))
         for n in range(FOLDS)
     ]
 
@@ -35,9 +35,11 @@ def main() -> None:
     pairs = []
     for number, fold in enumerate(folds):
         use(fold)
-        pairs += [
-            batch for life in lives[number::FOLDS] for batch in changes.batches(History(life))
+        unseen = [
+            history for history, _ in histories(lives[number::FOLDS], messages[number::FOLDS])
         ]
+        unseen += map(History, dealt(cards[number::FOLDS]))
+        pairs += [batch for history in unseen for batch in changes.batches(history)]
     weights |= use(changes.train(pairs))
     print("Need and selection", flush=True)
     needs, choices = [], []

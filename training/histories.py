@@ -1,8 +1,11 @@
 """A life among small talk, in the shape of the public chat sets, and indexed as a server would."""
 
 import random
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from typing import Any
 
 from django.utils.functional import cached_property
@@ -42,6 +45,31 @@ def among(life: Life, chats: list[list[str]]) -> Life:
         start = life.now.replace(hour=4) - timedelta(days=days)
         lines += [Line(text, start + turn * TURN) for turn, text in enumerate(chat)]
     return replace(life, lines=sorted(lines, key=lambda line: line.at))
+
+
+def dealt(cards: list[Life]) -> Iterator[Life]:
+    """Cards as lives, each with one card an area. Half of the facts then change."""
+    chance, by_area = random.Random(0), defaultdict(list)
+    for card in chance.sample(cards, len(cards)):
+        by_area[card.lines[0].areas[0]].append(card)
+    for number, hand in enumerate(zip_longest(*by_area.values())):
+        speaker = "User" if number % 2 else ""
+        lines = [
+            line
+            for place, card in enumerate(filter(None, hand))
+            for line in _dated(card, str(place), speaker, chance)
+        ]
+        yield Life("", sorted(lines, key=lambda line: line.at))
+
+
+def _dated(card: Life, name: str, speaker: str, chance: random.Random) -> Iterator[Line]:
+    fact, *later = card.lines
+    later = [line for line in later if not line.ends or chance.random() < 0.5]
+    lines = [fact, *chance.sample(later, len(later))]
+    for line, hours in zip(lines, sorted(chance.sample(range(8000), len(lines))), strict=True):
+        ends = tuple(label + name for label in line.ends)
+        at = card.now - timedelta(hours=8000 - hours)
+        yield replace(line, at=at, speaker=speaker, label=line.label + name, ends=ends)
 
 
 def as_user(life: Life) -> dict[str, Any]:

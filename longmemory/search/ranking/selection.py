@@ -14,10 +14,11 @@ CANDIDATES = 40  # facts that the network weighs
 CLOSE_MATCH = 3.5  # A result this near the best one's score is shown whatever else is.
 ALLOWANCE, MIN_EXTRA = 3800, 1200  # characters: for all the notes, and for those beyond the matches
 LINE_CHARS, SHORT_LINE = 16, 120  # what a line's date adds, and the length up to which all cost one
-MIN_WORTH = 0.003
-OWN_WORTH = 0.1  # of a fact in the very area that the query depends on
+MIN_WORTH = 0.005
+RISK = 0.02  # of showing a fact that has changed without our noticing
+OWN_WORTH = 0.03  # of a fact in the very area that the query depends on
 # A line that may end a shown one is worth its probability times this much, plus that one's worth.
-CORRECTION = 0.15
+CORRECTION = 0.8
 
 
 def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
@@ -25,6 +26,7 @@ def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
     rows, features = candidates(e, scores, matches)
     # The shares add up to one, so a dozen dinners would leave none for the allergy.
     shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.dependence[rows] ** 3
+    shares -= RISK * e.facts.unseen_change[rows]
     worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
     lowest = scores[matches].max() - CLOSE_MATCH
     # The network knows nothing of other languages.

@@ -15,15 +15,14 @@ WINDOW = 2048  # earlier facts that each is compared with
 CANDIDATES = 10  # of those, the closest, which the network then weighs
 BLOCK = 128
 AREA_WEIGHT = 0.55  # of the same area, against the same meaning
-FAINTEST, LIKELY, VERY_LIKELY = 0.02, 0.35, 0.7
-DAY = 24 * 60 * 60
+FAINTEST, LIKELY, VERY_LIKELY = 0.005, 0.35, 0.7
 
 
 class Statements(NamedTuple):
     """Facts in time order, as far as linking needs them."""
 
     ref: Ints
-    occurred_at: Floats
+    session: Ints  # of a chat line; a plain memory has a number of its own
     odds: Floats  # fact, change and changeable
     about: Floats
     vectors: Floats
@@ -94,7 +93,6 @@ def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
     is_held = (words[..., None] == facts.keywords[old][:, :, None, :]).view(np.uint64)[..., 0]
     shared = (is_held > 0) & (words > 0)
     holders = np.maximum((shared & is_real[..., None]).sum(axis=1, keepdims=True), 1)
-    days = np.maximum(facts.occurred_at[new, None] - facts.occurred_at[old], 0) / DAY
     closeness = (cosines + AREA_WEIGHT * overlaps) * is_real
     columns = [
         3 * (closeness - closeness.max(axis=1, keepdims=True)),
@@ -103,7 +101,7 @@ def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
         2 * overlaps,
         np.log1p(shared.sum(axis=2)),
         np.log1p((shared / holders).sum(axis=2)),
-        np.log1p(np.minimum(days, 200)) / 3,
+        facts.session[old] == facts.session[new, None],
         *np.moveaxis(facts.odds[old] / 3, -1, 0),
         *np.broadcast_to(facts.odds[new].T[..., None] / 3, (3, *old.shape)),
     ]

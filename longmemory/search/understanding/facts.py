@@ -26,6 +26,7 @@ LINK_DIMENSIONS = 128
 @dataclass(frozen=True)
 class Facts:
     probability: Floats  # for every entry
+    changeable: Floats  # for every entry
     is_foreign: Mask  # for every entry
     rows: Ints  # of the possible facts, in time order
     about: Floats  # for each of those, by area
@@ -45,7 +46,9 @@ class Facts:
             kept = Links.joined([kept, new])
         links = Links(rows[kept.old], rows[kept.new], kept.probability)
         chances = np.where(is_foreign, UNJUDGED * (1 - timeline.is_assistant), probability(odds))
-        return cls(chances, is_foreign, rows, about, links, (entries.id[rows], about, kept))
+        changeable = probability(entries.changeable.astype(np.float32) / ODDS_LEVELS)
+        made_from = entries.id[rows], about, kept
+        return cls(chances, changeable, is_foreign, rows, about, links, made_from)
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
@@ -57,6 +60,7 @@ class Facts:
         links = [Links(f.links.old + n, f.links.new + n, f.links.probability) for f, n in shifted]
         return cls(
             np.concatenate([one.probability for one in several]),
+            np.concatenate([one.changeable for one in several]),
             np.concatenate([one.is_foreign for one in several]),
             np.concatenate([one.rows + first for one, first in shifted]),
             np.concatenate([one.about for one in several]),
@@ -68,6 +72,11 @@ class Facts:
         """For every entry, the probability that some later one ends it."""
         holds = np.log1p(-0.999 * self.links.probability)
         return -np.expm1(np.bincount(self.links.old, holds, len(self.probability)), dtype="f4")
+
+    @cached_property
+    def unseen_change(self) -> Floats:
+        """For every entry, how far it is a fact of a kind that changes, with no change in sight."""
+        return self.probability * self.changeable * (1 - self.outdated)
 
     @cached_property
     def ends_earlier(self) -> Floats:
@@ -122,7 +131,7 @@ def statements(
     columns = [odds[rows], entries.change[rows], entries.changeable[rows]]
     return Statements(
         entries.ref[rows],
-        entries.occurred_at[rows],
+        np.where(timeline.has(Cue.SPEAKER)[rows], timeline.session[rows], -1 - rows),
         np.stack(columns, axis=1) / np.array([1, ODDS_LEVELS, ODDS_LEVELS], np.float32),
         about,
         unit(unit(own) - weights()["changes.centre"]),
