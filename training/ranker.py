@@ -23,17 +23,19 @@ from training.cases import LOOKUPS, NAMES, Case, Weights, cases_in
 
 # A signal is a reason to rank higher, and may not be fitted to say the opposite, unless listed.
 BOUNDS = dict.fromkeys(NAMES, (0, np.inf))
-BOUNDS |= dict.fromkeys(["assistant", "question", "unusual_length"], (-np.inf, np.inf))
+BOUNDS |= dict.fromkeys(["question", "unusual_length"], (-np.inf, np.inf))
 BOUNDS |= dict.fromkeys(["later_passage", "meaning_by_length", "words_for_request"], (-np.inf, 0))
 # Users meet these cases, and the sets seldom do: one day among its neighbours, and much advice.
 BOUNDS |= {"within_named_date": (1.75, np.inf), "near_named_date": (4, np.inf)}
 BOUNDS |= {"tells_of_named_date": (2, np.inf), "further_assistant_line": (-np.inf, -3)}
 BOUNDS["changes_a_match"] = (0, 2)  # A guess must not outrank the line that has the very words.
+BOUNDS["assistant"] = (-np.inf, -2.7)
 FIRST_GUESS = {"words_in_window": 6.0, "meaning": 4.0, "named_speaker": 2.0, "assistant": -2.0}
 SLACK = 1.5  # an answer need not come first, only near the top
 SHRINKAGE = 6e-5
 FOLDS = 3
-PULL = {"lives": 0.25, "memora": 0.2}  # Their requests are mainly for `context` to serve.
+# The requests of the first two are mainly for `context` to serve. Only beam has long messages.
+PULL = {"lives": 0.15, "memora": 0.05, "beam": 2.5}
 
 
 def fit(cases: list[Case], names: list[str] = NAMES) -> Weights:

@@ -63,6 +63,7 @@ def linked_to_best(e: Evidence) -> Floats | None:
     for row in best(guess, LINKING_ENTRIES):
         shared, trust = e.shared_rare_words(row), np.exp(2 * (guess[row] - guess.max()))
         np.maximum(links, trust * np.tanh(2 * shared), out=links)
+    links[guess.argmax()] = links.max()  # A line must not outrank the best match by resembling it.
     return links
 
 

@@ -88,19 +88,18 @@ def candidate_pairs(facts: Statements, first: int = 0) -> Iterator[Pairs]:
 def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
     cosines = np.vecdot(facts.vectors[old], facts.vectors[new, None])
     overlaps = np.vecdot(facts.about[old], facts.about[new, None])
-    words = facts.keywords[new, None]
-    # A fact's eight keywords give eight answers, which are tested at once as one number.
-    is_held = (words[..., None] == facts.keywords[old][:, :, None, :]).view(np.uint64)[..., 0]
-    shared = (is_held > 0) & (words > 0)
-    holders = np.maximum((shared & is_real[..., None]).sum(axis=1, keepdims=True), 1)
+    # By keyword, candidate and fact: NumPy is quick where the last axis is long.
+    own, others = facts.keywords[new].T.copy(), facts.keywords[old].T.copy()
+    shared = (own[:, None] == others[:, None]).any(axis=0) & (own[:, None] > 0)
+    holders = np.maximum((shared & is_real.T).sum(axis=1, keepdims=True, dtype=np.float32), 1)
     closeness = (cosines + AREA_WEIGHT * overlaps) * is_real
     columns = [
         3 * (closeness - closeness.max(axis=1, keepdims=True)),
         3 * (closeness - closeness.mean(axis=1, keepdims=True)),
         3 * cosines,
         2 * overlaps,
-        np.log1p(shared.sum(axis=2)),
-        np.log1p((shared / holders).sum(axis=2)),
+        np.log1p(shared.sum(axis=0).T),
+        np.log1p((shared / holders).sum(axis=0).T),
         facts.session[old] == facts.session[new, None],
         *np.moveaxis(facts.odds[old] / 3, -1, 0),
         *np.broadcast_to(facts.odds[new].T[..., None] / 3, (3, *old.shape)),
