@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run lint lock bench openapi sdk-python sdk-typescript
+.PHONY: run train lint lock bench openapi sdk-python sdk-typescript
 .PHONY: test test-postgres test-wheel test-platforms test-crashes test-openapi test-sdks
 .PHONY: test-adapters
 
@@ -37,6 +37,10 @@ lint: .venv/dev.ready  ## Check style, types, layers and migrations
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+train: .venv/dev.ready  ## Train the classifiers from training/examples
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	$(BIN)/python -m training
 
 bench: .venv/dev.ready  ## Run the benchmarks on the data sets in DATA
 	$(BIN)/python -m benchmarks $(DATA) $(ARGS)

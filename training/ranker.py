@@ -30,6 +30,7 @@ BOUNDS |= {"within_named_date": (1.75, np.inf), "near_named_date": (4, np.inf)}
 BOUNDS |= {"tells_of_named_date": (2, np.inf), "further_assistant_line": (-np.inf, -3)}
 BOUNDS["changes_a_match"] = (0, 2)  # A guess must not outrank the line that has the very words.
 BOUNDS["assistant"] = (-np.inf, -2.7)
+BOUNDS["words_without_vectors"] = (2, np.inf)  # Only one set tries it, and only in Chinese.
 FIRST_GUESS = {"words_in_window": 6.0, "meaning": 4.0, "named_speaker": 2.0, "assistant": -2.0}
 SLACK = 1.5  # an answer need not come first, only near the top
 SHRINKAGE = 6e-5

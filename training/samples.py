@@ -36,10 +36,12 @@ def of_life(life: Life, *, is_card: bool = False) -> Iterator[Sample]:
         if line.speaker == "Assistant":
             yield _of_reply(before, line, after)
         elif not line.label:
-            yield Sample(line.text, {"fact": False, "foreign": False})
+            is_log = {} if line.speaker else {"changeable": False}
+            yield Sample(line.text, {"fact": False, "foreign": False} | is_log)
         elif not _is_short_answer(before, line):
             labels = {"fact": True, "change": bool(line.ends), "foreign": False}
-            labels |= {} if is_card else {"changeable": line.label in ended}
+            # Nearly every card has a change, so only one without says anything.
+            labels |= {} if is_card and ended else {"changeable": line.label in ended}
             yield Sample(line.text, labels, line.areas)
     yield from map(of_message, life.questions if is_card else [*life.questions, *lookups(life)])
 

@@ -21,7 +21,7 @@ CASES = {
     "similar_words": ("dog", ["Bought a lamp", "*Bought a puppy"]),
     "word_in_small_store": ("dog", ["Bought a puppy", "*Bought a dog"]),
     "words_without_vectors": ("花生", ["我喜欢花园", "*我对花生过敏"]),
-    "linked_to_best": ("酒店", ["酒店叫海景楼", "*海景楼非常安静", "明天下雨"]),
+    "linked_to_best": ("酒店", ["*酒店叫海景楼", "*海景楼非常安静", "明天下雨"]),
     "words_in_window": ("red kayak", ["red", PAUSE, "It is red", "*My kayak"]),
     "whole_query_in_window": ("red kayak", ["red", PAUSE, "red", PAUSE, "*kayak"]),
     "answers_matching_question": ("pets", ["Pets.", "Yes", PAUSE, "Any pets?", "*Two"]),

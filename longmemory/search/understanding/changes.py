@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints
-from longmemory.search.understanding.networks import log_odds, softmax
+from longmemory.search.understanding.networks import log_odds, probability, softmax
 
 WINDOW = 2048  # earlier facts that each is compared with
 CANDIDATES = 10  # of those, the closest, which the network then weighs
@@ -58,13 +58,15 @@ class Pairs(NamedTuple):
 
 def find_links(facts: Statements, first: int) -> Links:
     """Those of the facts from `first` on."""
-    return Links.joined([_links(pairs) for pairs in candidate_pairs(facts, first)])
+    return Links.joined([_links(facts, pairs) for pairs in candidate_pairs(facts, first)])
 
 
-def _links(pairs: Pairs) -> Links:
+def _links(facts: Statements, pairs: Pairs) -> Links:
     odds = np.where(pairs.is_real, log_odds("changes", pairs.features), -np.inf)
     ends_nothing = np.zeros((len(odds), 1), np.float32)
     probabilities = softmax(np.hstack([odds, ends_nothing]))[:, :-1]
+    # A remark such as "Could not find my passport number" ends nothing.
+    probabilities *= np.minimum(2.5 * probability(facts.odds[pairs.new, :1]), 1)
     likely = probabilities > FAINTEST
     return Links(pairs.old[likely], pairs.new[likely.nonzero()[0]], probabilities[likely])
 
