@@ -20,7 +20,8 @@ MB = 1_000_000
 
 
 def run(data: Path) -> None:
-    for kind in LargeLibrary, ManyKnowledgeBases, LargeUsers, SharedStores, ChatAmongFiller:
+    libraries = LargeLibrary, ManyKnowledgeBases
+    for kind in *libraries, LargeUsers, SharedStores, ChatAmongFiller, LifeAmongSmallTalk:
         with serving(LM_WORKERS="1") as server, stopwatch() as watch:
             shape = kind(Client(server.port), data)
             size = shape.fill()
@@ -117,26 +118,19 @@ class SharedStores(Shape):
 
 
 class ChatAmongFiller(Shape):
-    """One chat and some lasting facts, followed by ever more of other people's chats."""
+    """One chat, followed by ever more lines of other people's. Up to 4,000 are ranked in full."""
 
-    sizes = (0, 2_000, 4_000, 40_000, 250_000)
-    # Each request shares no word with the fact that it needs.
-    needs = {
-        "I'm severely allergic to peanuts": "Book a table for dinner tonight",
-        "My left knee is badly injured, so I can't run or jump": "Plan a workout for me",
-        "I take warfarin every morning": "Which painkiller should I buy?",
-        "I drive an old diesel Volvo": "What tyres do I need for my car?",
-        "I have been vegan for ten years": "Suggest a recipe for lunch",
-    }
+    sizes: tuple[int, ...] = (0, 3_400, 3_800, 40_000, 249_000)
 
     def fill(self) -> int:
-        facts = [{"text": fact, "at": "2019-06-01T12:00:00Z"} for fact in self.needs]
-        chat = facts + self.chats[0]["messages"]
-        return sum(self.save(str(n), chat + list(self.filler(n))) for n in self.sizes)
+        chat = self.chats[0]["messages"]
+        return sum(
+            self.save(str(n), chat + list(self.filler(self.chats[1:], n))) for n in self.sizes
+        )
 
-    def filler(self, count: int) -> Iterator[dict[str, str]]:
-        for n, message in enumerate(long_history(self.chats[1:], count)):
-            at = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=n // 25, seconds=n % 25)
+    def filler(self, users: list[Any], count: int) -> Iterator[dict[str, str]]:
+        for n, message in enumerate(long_history(users, count)):
+            at = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(hours=n // 25, seconds=n % 25)
             yield message | {"at": at.isoformat()}
 
     def measure(self, watch: Stopwatch) -> None:
@@ -150,11 +144,37 @@ class ChatAmongFiller(Shape):
                 for question in chat["questions"]
                 for found in [self.texts(self.search(scope, question["text"]))]
             )
-            met = sum(f in self.search(scope, ask)["context"] for f, ask in self.needs.items())
-            print(f"  recall at 10 is {recall:.1%}; {met} of {len(self.needs)} facts are shown")
+            print(f"  recall at 10 is {recall:.1%}")
 
     def search(self, scope: Any, query: str) -> Any:
         return self.client.post("/v1/search", scope | {"query": query})
 
     def texts(self, answer: Any) -> set[str]:
         return {memory["text"] for memory in answer["memories"]}
+
+
+class LifeAmongSmallTalk(ChatAmongFiller):
+    """One person's year, followed by ever more lines that tell no lasting fact."""
+
+    sizes = (0, 40_000, 249_000)
+
+    def fill(self) -> int:
+        life, *others = load(self.data / "context/lives.json.gz")
+        talk = [
+            {"messages": [line for line in other["messages"] if line["id"] not in other["facts"]]}
+            for other in others
+        ]
+        chat = life["messages"]
+        return sum(self.save(str(n), chat + list(self.filler(talk, n))) for n in self.sizes)
+
+    def measure(self, watch: Stopwatch) -> None:
+        life, *_ = load(self.data / "context/lives.json.gz")
+        said = {line["id"]: line["text"].split(": ", 1)[-1] for line in life["messages"]}
+        for size in self.sizes:
+            shown = mean(
+                mean(" ".join(said[each].split())[:100] in context for each in question["evidence"])
+                for question in life["questions"]
+                if question["evidence"]
+                for context in [self.search({"user_id": str(size)}, question["text"])["context"]]
+            )
+            print(f"A life among {size:,} lines: the context has {shown:.1%} of what is needed")

@@ -13,15 +13,18 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import DIMENSIONS
 from longmemory.search.understanding.areas import AREAS
+from longmemory.search.understanding.networks import probability
 
 # What each adds to an entry's BM25, in the estimate of its score.
 MEANING, DATE, ASSISTANT, NEIGHBOUR, DEPENDENCE, NEWNESS = 1.0, 0.4, -0.1, 0.4, 2.0, 0.001
-ANY_AREA = 0.2  # what a fact's strength is worth in an area that the query doesn't depend on
+ANY_AREA = 0.5  # what a fact's strength is worth in an area that the query doesn't depend on
 DAYS_BEFORE, DAYS_AFTER, DAY = 1, 7, 24 * 60 * 60
 REFINED = 3  # times as many entries as are wanted get a second, closer estimate
 # How many are read of each kind, beyond the count asked for.
 MATCHES, NEWEST, IN_CONTEXT, FACTS, CHANGED = 75, 10, 35, 55, 10
 SAME_AREA = np.int32(40)  # is worth so many equal signs
+QUESTION, REQUEST = 0.6, 2.4  # times as many facts are read for each
+USUAL_ENTRIES = 30_000
 USUAL_TERMS = 30  # Where entries have more, fewer are read.
 
 
@@ -38,7 +41,7 @@ class Candidates:
         self.share = min(USUAL_TERMS * scan.stats.entries / max(terms, 1), 1) ** 0.5
 
     def source(self, count: int) -> Source:
-        facts = self._facts(self._some(FACTS))
+        facts = self._facts(self._some(FACTS * self._need_of_facts))
         spare = MATCHES if len(facts) else MATCHES + FACTS
         matches = self._matches(count + len(self.where.said) + self._some(spare))
         changes = self._changes(np.append(matches[: CHANGED // 2], facts[: CHANGED // 2]))
@@ -118,5 +121,12 @@ class Candidates:
     def _only_passing(self, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
         return scores if self.passing is None else np.where(self.passing[rows], scores, -np.inf)
 
-    def _some(self, count: int) -> int:
+    @property
+    def _need_of_facts(self) -> float:
+        """A request depends on facts more than a question does, and a larger scope has more."""
+        is_request = float(probability(np.array(self.query.judgement.odds.request)))
+        growth: float = max(self.scan.stats.entries / USUAL_ENTRIES, 1) ** 0.4
+        return (QUESTION + (REQUEST - QUESTION) * is_request) * growth
+
+    def _some(self, count: float) -> int:
         return round(count * self.share)
