@@ -203,7 +203,8 @@ def have_other_answers(old: Statement, new: Statement, link: float) -> bool:
     is_cumulative = shared & v.CUMULATIVE or "have" in old.optional
     if is_cumulative or old.values != new.values or max(len(only_old), len(only_new)) > 2:
         return False
-    if all(is_name(word, old, new) for word in only_old | only_new):
+    are_names = [is_name(word, old, new) for word in only_old | only_new]
+    if all(are_names) or (any(are_names) and shared & v.EXCLUSIVE):
         return True
     end_alike = old.words[-1] in only_old & old.starts or new.words[-1] in only_new & new.starts
     is_choice = (end_alike and len(shared) > 1) or likeness(only_old, only_new) > ALTERNATIVES

@@ -67,7 +67,7 @@ def says_all(kept: Reading, note: Reading) -> bool:
 
 
 def qualifies_what_follows(statement: Statement, note: Reading) -> bool:
-    """As "# Staging", "# Sam" and "This no longer works." do, and "# Logging" doesn't."""
+    """As "# Staging", "# Ana" and "This no longer works." do, and "# Logging" doesn't."""
     words = set(statement.words) - note.words
     if statement.announces_change or "not" in statement.words or words & v.DOUBTS:
         return True
