@@ -14,6 +14,7 @@ from tests.servers import ROOT
 SDK = ROOT / "sdk" / "python"
 ROUNDS = 500
 QUERY = "what should we cook tonight?"
+FACTS = ["I am allergic to shellfish.", "My wife is vegetarian.", "We like to cook Thai food."]
 
 
 def run(data: Path) -> None:
@@ -27,14 +28,16 @@ async def compare(port: int, url: str) -> None:
     from longmemory_client import AsyncMemory, Memory
 
     bare, memory, async_memory = Client(port), Memory(url), AsyncMemory(url)
+    memory.save("u1", FACTS)
     for batch in range(6):
-        memory.save("u1", [f"We cook dish {batch}-{n} on day {n % 7}." for n in range(100)])
+        memory.save("u1", [f"Ticket {batch}-{n} was closed at desk {n % 7}." for n in range(100)])
     searches = {
         "http.client": lambda: bare.post("/v1/search", {"user_id": "u1", "query": QUERY}),
         "Memory": lambda: memory.search("u1", QUERY),
         "AsyncMemory": lambda: async_memory.search("u1", QUERY),
     }
-    samples = defaultdict(list)
+    found, samples = memory.search("u1", QUERY), defaultdict(list)
+    print(f"An answer holds {len(found.memories) + len(found.related)} memories.")
     for _ in range(ROUNDS):
         for name, search in searches.items():
             wall, cpu = time.perf_counter(), time.process_time()

@@ -18,7 +18,10 @@ export interface MiddlewareOptions {
   failOpen?: boolean;
 }
 
-export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): LanguageModelMiddleware {
+export function memoryMiddleware(
+  memory: Memory,
+  options: MiddlewareOptions,
+): LanguageModelMiddleware {
   const { userId, conversationId, search, failOpen } = options;
   if (!userId) throw new TypeError("Memory needs a userId.");
   // Contexts: of turns that wait for a tool, by their lines, and of prompts that may be retried.
@@ -78,7 +81,9 @@ export function memoryMiddleware(memory: Memory, options: MiddlewareOptions): La
           if (part.type === "text-delta") answer += part.delta;
           if (needsTool(part) || part.type === "error") isFinal = false;
           if (part.type === "finish" && isFinal) {
-            await end(params.prompt, answer).catch((error) => output.enqueue({ type: "error", error }));
+            await end(params.prompt, answer).catch((error) =>
+              output.enqueue({ type: "error", error }),
+            );
           }
           output.enqueue(part);
         },

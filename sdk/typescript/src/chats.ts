@@ -2,7 +2,9 @@
 
 import type { LanguageModelMiddleware } from "ai";
 
-export type Params = Parameters<NonNullable<LanguageModelMiddleware["transformParams"]>>[0]["params"];
+export type Params = Parameters<
+  NonNullable<LanguageModelMiddleware["transformParams"]>
+>[0]["params"];
 export type Prompt = Params["prompt"];
 
 export interface Line {
@@ -14,13 +16,18 @@ const MAX_LINES = 100;
 const MAX_BYTES = 900_000; // Of a request's lines. The server takes 1 MB.
 const MAX_TEXT_BYTES = 102_404; // Just past what the server saves, so that a cut text is still skipped.
 
-export function textOf(parts: readonly { type: string; text?: string }[], separator: string): string {
+export function textOf(
+  parts: readonly { type: string; text?: string }[],
+  separator: string,
+): string {
   return parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join(separator);
 }
 
 /** Whether the app has to run a tool and call the model again. */
 export function needsTool(part: { type: string; providerExecuted?: boolean }): boolean {
-  return (part.type === "tool-call" && !part.providerExecuted) || part.type === "tool-approval-request";
+  return (
+    (part.type === "tool-call" && !part.providerExecuted) || part.type === "tool-approval-request"
+  );
 }
 
 /** The user's words and the assistant's answers, up to the last message of the user. */
@@ -48,7 +55,10 @@ export async function turnOf(lines: Line[], answer: string): Promise<(Line & { i
 }
 
 async function digest(...parts: unknown[]): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(parts)));
+  const hash = await crypto.subtle.digest(
+    "SHA-256",
+    new TextEncoder().encode(JSON.stringify(parts)),
+  );
   return btoa(String.fromCharCode(...new Uint8Array(hash)));
 }
 

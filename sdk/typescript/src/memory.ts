@@ -1,7 +1,12 @@
 import { ConnectionFailed, Timeout, errorFor } from "./errors.js";
 import { type Client, createClient } from "./generated/client/index.js";
 import { save, search } from "./generated/sdk.gen.js";
-import type { SaveRequest, SaveResult, SearchRequest, SearchResult } from "./generated/types.gen.js";
+import type {
+  SaveRequest,
+  SaveResult,
+  SearchRequest,
+  SearchResult,
+} from "./generated/types.gen.js";
 import { type Outcome, pauseBeforeRetry } from "./retries.js";
 
 export type SaveFields = Omit<SaveRequest, "user_id" | "owner_id">;
@@ -37,13 +42,20 @@ export class Memory {
   }
 
   /** Save the route's fields, or just a list of memories. */
-  save(userId: string, fields: SaveFields | NonNullable<SaveFields["memories"]>): Promise<SaveResult> {
+  save(
+    userId: string,
+    fields: SaveFields | NonNullable<SaveFields["memories"]>,
+  ): Promise<SaveResult> {
     const body = Array.isArray(fields) ? { memories: fields } : fields;
     return this.call(save, { body: { ...body, user_id: userId } });
   }
 
   /** In place of a query, give `{ messages }`. With a null user, only shared content is searched. */
-  search(userId: string | null, query: string | SearchFields, fields?: SearchFields): Promise<SearchResult> {
+  search(
+    userId: string | null,
+    query: string | SearchFields,
+    fields?: SearchFields,
+  ): Promise<SearchResult> {
     const asked = typeof query === "string" ? { query } : query;
     return this.call(search, { body: { ...fields, ...asked, user_id: userId ?? undefined } });
   }
@@ -52,7 +64,8 @@ export class Memory {
   async call<F extends Operation>(operation: F, ...[options]: Parameters<F>): Promise<Answer<F>> {
     for (const [name, value] of Object.entries(options?.path ?? {})) {
       // The URL would name another route.
-      if (!value || value === "." || value === "..") throw new TypeError(`${name} must not be "${value}".`);
+      if (!value || value === "." || value === "..")
+        throw new TypeError(`${name} must not be "${value}".`);
     }
     for (let attempt = 0; ; attempt++) {
       const timeout = AbortSignal.timeout(Math.ceil(this.#timeout * 1000));
@@ -70,7 +83,12 @@ export class Memory {
     let request: Request | undefined;
     const send = (sent: Request) => fetch((request = sent));
     try {
-      return (await operation({ ...options, client: this.#client, fetch: send, throwOnError: false })) as Outcome;
+      return (await operation({
+        ...options,
+        client: this.#client,
+        fetch: send,
+        throwOnError: false,
+      })) as Outcome;
     } catch (error) {
       if (!request) throw error;
       return { request, error }; // The answer's body broke off.

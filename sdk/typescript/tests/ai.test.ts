@@ -22,9 +22,14 @@ function mockModel() {
   const prompts: string[] = [];
   function step(prompt: unknown) {
     const count = prompts.push(JSON.stringify(prompt));
-    if (count === 1) throw new ai.APICallError({ ...busy, responseHeaders: { "retry-after-ms": "1" } });
+    if (count === 1)
+      throw new ai.APICallError({ ...busy, responseHeaders: { "retry-after-ms": "1" } });
     const finishReason = { unified: count === 2 ? "tool-calls" : "stop", raw: undefined } as const;
-    return { calls: count === 2 ? [call] : [], text: count === 2 ? "Let me look." : ANSWER, finishReason };
+    return {
+      calls: count === 2 ? [call] : [],
+      text: count === 2 ? "Let me look." : ANSWER,
+      finishReason,
+    };
   }
   const model = new MockLanguageModelV3({
     async doGenerate({ prompt }) {
@@ -71,8 +76,15 @@ for (const [userId, send] of Object.entries({ generate: ai.generateText, stream:
     }
     const { data } = await memory.call(listMemories, { query: { user_id: userId } });
     const saved = data.reverse().map((each) => [each.conversation_id, each.text]);
-    assert.deepEqual(saved, [["first", FACT], ["first", ANSWER], ["second", QUESTION], ["second", ANSWER]]);
-    assert.ok(!(await talk(send, memory, { userId: `not ${userId}` }, QUESTION)).join().includes(FACT));
+    assert.deepEqual(saved, [
+      ["first", FACT],
+      ["first", ANSWER],
+      ["second", QUESTION],
+      ["second", ANSWER],
+    ]);
+    assert.ok(
+      !(await talk(send, memory, { userId: `not ${userId}` }, QUESTION)).join().includes(FACT),
+    );
   });
 }
 
@@ -80,17 +92,23 @@ test("an exchange that is repeated later in a chat is saved, and a retried one i
   const [memory, userId, messages] = [new Memory(), "repeats", [] as ai.ModelMessage[]];
   for (const content of ["yes", FACT, "yes"]) {
     messages.push({ role: "user", content });
-    for (const _ of ["first try", "retry"]) await talk(ai.generateText, memory, { userId }, messages);
+    for (const _ of ["first try", "retry"])
+      await talk(ai.generateText, memory, { userId }, messages);
     messages.push({ role: "assistant", content: ANSWER });
   }
   const { data } = await memory.call(listMemories, { query: { user_id: userId } });
-  assert.deepEqual(data.map((each) => each.text), [ANSWER, "yes", ANSWER, FACT, ANSWER, "yes"]);
+  assert.deepEqual(
+    data.map((each) => each.text),
+    [ANSWER, "yes", ANSWER, FACT, ANSWER, "yes"],
+  );
 });
 
 test("a server that is down throws, unless told to go on without", async (t) => {
   const closed = createServer().listen(0, "127.0.0.1");
   await once(closed, "listening");
-  const down = new Memory(`http://127.0.0.1:${(closed.address() as AddressInfo).port}`, "", { retries: 0 });
+  const down = new Memory(`http://127.0.0.1:${(closed.address() as AddressInfo).port}`, "", {
+    retries: 0,
+  });
   await once(closed.close(), "close");
   await assert.rejects(talk(ai.generateText, down, { userId: "ann" }, FACT), ConnectionFailed);
   const warn = t.mock.method(console, "warn", () => {});

@@ -28,7 +28,10 @@ test("saves, uploads, searches and edits a store", async () => {
   assert.match(found.context, /dinner at eight/);
   assert.match(found.documents[0].text, /biryani/);
   assert.equal(found.memories.length, 3);
-  await assert.rejects(memory.call(api.deleteNote, { path: { ...path, memory_id: ".." } }), TypeError);
+  await assert.rejects(
+    memory.call(api.deleteNote, { path: { ...path, memory_id: ".." } }),
+    TypeError,
+  );
 });
 
 test("errors are typed", async () => {
@@ -39,24 +42,39 @@ test("errors are typed", async () => {
 });
 
 type Failure = (response: ServerResponse) => unknown;
-const status = (code: number, headers = {}): Failure => (r) => r.writeHead(code, headers).end("<html>");
+const status =
+  (code: number, headers = {}): Failure =>
+  (r) =>
+    r.writeHead(code, headers).end("<html>");
 const hangUp: Failure = (response) => response.destroy();
 const order = { kind: "order" };
 const preferences = [{ who: "self", topic: "diet", value: "vegan", type: "must" as const }];
-const CASES: [string, Failure, SaveFields, typeof client.LongMemoryError | typeof client.APIError | null][] = [
+const CASES: [
+  string,
+  Failure,
+  SaveFields,
+  typeof client.LongMemoryError | typeof client.APIError | null,
+][] = [
   ["a refusal", status(429, { "Retry-After": "0" }), { events: [order] }, null],
   ["a long wait", status(429, { "Retry-After": "60" }), {}, client.RateLimited],
   ["a gateway's failure", status(502), { memories: ["x"] }, null],
   ["a gateway's failure with a preference", status(502), { preferences }, client.ServerError],
   ["a lost answer", hangUp, { events: [{ ...order, id: "1" }] }, null],
-  ["a lost answer with an event that has no id", hangUp, { events: [order] }, client.ConnectionFailed],
+  [
+    "a lost answer with an event that has no id",
+    hangUp,
+    { events: [order] },
+    client.ConnectionFailed,
+  ],
   ["no answer", () => {}, { events: [order] }, client.Timeout],
 ];
 
 for (const [name, fail, fields, error] of CASES) {
   test(`after ${name}, a save is ${error ? "not " : ""}sent again`, async (t) => {
     let requests = 0;
-    const server = createServer((_, response) => (requests++ ? response.end("{}") : fail(response)));
+    const server = createServer((_, response) =>
+      requests++ ? response.end("{}") : fail(response),
+    );
     await once(server.listen(0, "127.0.0.1"), "listening");
     t.after(() => server.close().closeAllConnections());
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
