@@ -5,9 +5,11 @@ where its neighbours say so. When in doubt it is new, since a copy harms less th
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 MAX_CANDIDATES = 2000
+ONE_EXCHANGE = 2
 RUN_AFTER_A_MATCH = 2
 RUN_ANYWHERE = 4  # Two calls may well share "Shall I book it?" and "yes".
 
@@ -54,8 +56,9 @@ def match(candidates: Sequence[Sequence[Stored]]) -> list[Stored | None]:
     while (position := len(found)) < len(candidates):
         no_gap = not found or found[-1] is not None
         runs = runs_from((candidates[i] for i in range(position, len(candidates))), used)
-        resent = (run for run in runs if is_resent(run, position, latest, no_gap))
-        if best := max(resent, key=preference, default=None):
+        resent = longest(run for run in runs if is_resent(run, position, latest, no_gap))
+        left = len(candidates) - position
+        if best := max(resent, key=partial(preference, left=left), default=None):
             found += (lines := best.lines())
             used.update(line.note for line in lines)
             latest = best.end
@@ -80,6 +83,15 @@ def runs_from(candidates: Iterable[Sequence[Stored]], used: set[Any]) -> Iterato
         by_end = {run.end.note: run for run in runs}
 
 
+def longest(runs: Iterable[Run]) -> Iterable[Run]:
+    """The runs that no other continues. They must come shortest first."""
+    found: dict[int, Run] = {}
+    for run in runs:
+        found.pop(id(run.before), None)
+        found[id(run)] = run
+    return found.values()
+
+
 def is_resent(run: Run, position: int, latest: Stored | None, no_gap: bool) -> bool:
     if run.start.is_certain or run.length >= RUN_ANYWHERE or (position == 0 and run.start.is_first):
         return True
@@ -87,5 +99,10 @@ def is_resent(run: Run, position: int, latest: Stored | None, no_gap: bool) -> b
     return goes_on and (run.length >= RUN_AFTER_A_MATCH or (no_gap and run.end.is_last))
 
 
-def preference(run: Run) -> tuple[int, bool, int]:
-    return run.length, run.end.is_last, run.end.order
+def preference(run: Run, left: int) -> tuple[int, bool, int, int]:
+    """The longest run, unless the call also reads as the latest lines and then one exchange.
+
+    Otherwise a routine that is repeated word for word would be taken for its first round.
+    """
+    leads_to_new = run.end.is_last and run.length >= max(RUN_AFTER_A_MATCH, left - ONE_EXCHANGE)
+    return (left if leads_to_new else run.length), run.end.is_last, run.length, run.end.order

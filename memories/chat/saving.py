@@ -119,6 +119,9 @@ def save_turns(actor: Actor, store: Store, chat: Chat) -> dict[int, Saved]:
         else:
             saved[place] = Saved(note, "unchanged")
     if new := [place for place in chat.sent if place not in note_ids]:
+        if history.last and history.last.created_at > chat.now:
+            # A call that began later has come first, and these turns must sort after its own.
+            chat.now, chat.drafts = clock.now(), {}
         drafts = [chat.drafts.get(place) or chat.draft(place) for place in new]
         notes = create_notes(actor=actor, store=store, drafts=drafts)
         for place, note in zip(new, notes, strict=True):

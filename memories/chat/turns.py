@@ -1,5 +1,6 @@
 """A conversation's record of what was sent, by which resent history is known."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -15,14 +16,16 @@ from longmemory.core import clock
 from longmemory.core.db import sql
 from memories.chat import overlap
 from memories.chat.messages import Message
-from memories.models import Turn
+from memories.chat.overlap import ONE_EXCHANGE
+from memories.models import Note, Turn
 from memories.notes.retries import RETRY_WINDOW
 
 # A text's hash is short, so that it confirms a guess at forgotten words poorly. A collision
 # matters only between neighbours in one conversation.
 TEXT_HASH_BYTES = 4
 ID_HASH_BYTES = 12
-ONE_EXCHANGE = 2
+ANSWER_CHARS = 40  # A shorter line that asks nothing may answer one question after another.
+QUESTION_MARK = re.compile("[?？؟]")
 COLUMNS = "id, text_hash, id_hash, occurred_at, created_at, note_id, previous_id"
 
 
@@ -126,18 +129,32 @@ class History:
 
     def stored(self, sent: Sent, row: Row) -> overlap.Stored:
         assert self.last
-        # A whole list is longer than one exchange, unless it gives the first message a new answer.
-        is_whole = len(self.sent) > ONE_EXCHANGE or (
-            len(self.sent) == ONE_EXCHANGE and self.last.previous_id == row.note_id
-        )
+        is_whole = bool(self.conversation_id) and len(self.sent) > ONE_EXCHANGE
         return overlap.Stored(
             row.id,
             row.note_id,
             row.previous_id,
             is_last=row.id == self.last.id,
-            is_first=bool(self.conversation_id) and row.previous_id is None and is_whole,
+            is_first=(is_whole and row.previous_id is None) or self.gets_new_reply(row),
             is_certain=sent.id_hash in self.by_id,
         )
+
+    def gets_new_reply(self, row: Row) -> bool:
+        """Whether the call is the last exchange with its reply regenerated, and not the next."""
+        assert self.last
+        if len(self.sent) != ONE_EXCHANGE or row.note_id != self.last.previous_id:
+            return False
+        notes = Note.objects.filter(public_id__in=[row.note_id, self.last.note_id])
+        by_id = {note.public_id: note for note in notes.only("public_id", "role", "content")}
+        asked, reply = by_id.get(row.note_id), by_id.get(self.last.note_id)
+        if not asked:  # It was forgotten, and must not come back.
+            return True
+        if self.last.created_at < clock.now() - RETRY_WINDOW:
+            return False
+        if row.previous_id is None and not (reply and QUESTION_MARK.search(reply.content)):
+            return True
+        is_request = len(asked.content) > ANSWER_CHARS or QUESTION_MARK.search(asked.content)
+        return asked.role == "user" and bool(is_request)
 
     def last_turns(self, times: set[datetime | None]) -> dict[datetime | None, int]:
         """The id of the conversation's last turn at each of these times."""

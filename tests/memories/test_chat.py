@@ -91,6 +91,19 @@ def test_racing_calls_store_a_turn_once(server):
     assert said(server.api, "chatty") == TEXTS
 
 
+def test_turns_of_a_call_that_was_overtaken_sort_after_the_others(api, monkeypatch):
+    send(api, *QUIZ[:2])
+
+    def overtake(*arguments):
+        monkeypatch.undo()
+        send(api, *QUIZ[:4])
+        return []
+
+    monkeypatch.setattr("memories.api.save.prepare_events", overtake)
+    send(api, *QUIZ)
+    assert said(api) == TEXTS
+
+
 def test_a_call_holds_a_thousand_messages(api):
     messages = [user(str(n % 100)) for n in range(1000)]
     assert send(api, *messages[:600]) == ["created"] * 600
@@ -145,6 +158,40 @@ def test_a_regenerated_first_answer_and_a_shortened_history(api):
     summary = [user("Summary so far"), *QUIZ[3:], assistant("Noted")]
     assert send(api, *summary) == ["created"] + ["unchanged"] * 4
     assert send(api, *summary) == ["unchanged"] * 5
+
+
+@pytest.mark.parametrize("name", ["c", None])
+@pytest.mark.parametrize("request_", ["Any ideas?", "Write a short poem about the sea in winter"])
+def test_a_regenerated_reply_stores_its_request_once(api, request_, name):
+    send(api, user("Hi"), assistant("Hello"), conversation_id=name)
+    for reply in "One", "Two", "Three":
+        send(api, user(request_), assistant(reply), conversation_id=name)
+    assert said(api) == ["Hi", "Hello", request_, "One", "Two", "Three"]
+
+
+def test_a_regenerated_reply_brings_back_no_forgotten_turn(api):
+    send(api, user("Hi"), assistant("Hello"))
+    stored = api.save(messages=[user("PIN 4471"), assistant("OK")], conversation_id="c")["stored"]
+    api.delete(f"/v1/memories/{stored[0]['id']}").ok()
+    assert send(api, user("PIN 4471"), assistant("Noted")) == ["skipped", "created"]
+
+
+def test_a_repeated_answer_or_a_later_repeat_is_no_regeneration(api):
+    for question in "Do you smoke?", "Pregnant?", "Any pain?":
+        assert send(api, user("yes"), assistant(question)) == ["created"] * 2
+    for day in "123":
+        with at(f"2026-01-0{day}T08:00:00Z"):
+            pill = [user("I took my pill"), assistant(f"Day {day}")]
+            assert send(api, *pill, conversation_id="pills") == ["created"] * 2
+
+
+@pytest.mark.parametrize(("window", "step"), [(3, 1), (4, 2)])
+def test_a_routine_repeated_word_for_word_keeps_every_round(api, window, step):
+    chat = QUIZ * 3
+    for end in range(step, len(chat) + 1, step):
+        send(api, *chat[:end][-window:])
+        assert set(send(api, *chat[:end][-window:])) == {"unchanged"}
+    assert said(api) == TEXTS * 3
 
 
 def test_an_id_tells_a_repeat_from_a_retry_and_an_edit(api):
