@@ -6,9 +6,10 @@ from typing import Unpack
 from longmemory.core.db import sql
 from longmemory.search.text.speakers import merges_with_copies
 from longmemory.tenants.actors import Actor
-from memories.models import Note
-from memories.notes.details import Details, origin_of
+from memories.models import Note, Operation, Version
+from memories.notes.details import Details, origin_in, origin_of
 from memories.notes.services import change_note, changing, current, redraft, remove
+from stores.models import Store
 
 SHARED_DETAILS = ("pinned", "expires_at")  # Each copy keeps its own date, topic and metadata.
 
@@ -20,6 +21,25 @@ def with_copies(note: Note) -> list[Note]:
     same_text = note.store.notes.filter(sha256=note.sha256).exclude(pk=note.pk)
     others = same_text.defer("content", "metadata")
     return [note, *(each for each in others if merges_with_copies(note.content, origin_of(each)))]
+
+
+def ended_copies(store: Store, note_id: str) -> set[str]:
+    """The ids of the copies that were replaced or outdated together with this deleted note."""
+    versions = Version.objects.filter(note_id=note_id).order_by("created_at", "id")
+    last, text = versions.last(), versions.exclude(content=None).last()
+    if not (last and text):
+        return set()
+    together = store.versions.filter(operation=Operation.DELETED, created_at=last.created_at)
+    same_text = Version.objects.filter(note_id__in=together.values("note_id"), sha256=text.sha256)
+    copies = {
+        public_id
+        for public_id, details in same_text.values_list("note_id", "details")
+        if merges_with_copies(text.content or "", origin_in(details or {}))
+    }
+    if note_id not in copies:
+        return set()
+    restored = Note.objects.filter(public_id__in=copies).values_list("public_id", flat=True)
+    return copies.difference(restored)
 
 
 def correct_memory(

@@ -14,7 +14,7 @@ from longmemory.core.errors import Conflict, Invalid, NotFound
 from longmemory.tenants.actors import Actor
 from memories.models import Note, Version
 from memories.notes import paths
-from memories.notes.copies import with_copies
+from memories.notes.copies import ended_copies, with_copies
 from memories.notes.details import USER_TEXTS
 from memories.notes.history import current_version
 from memories.notes.services import NOTE_NOT_FOUND, changing, remove
@@ -33,8 +33,9 @@ def forget_memory(*, actor: Actor, note_id: str, owner_name: str | None = None) 
     if not (store := stores.filter(pk__in=history.values("store_id")).first()):
         raise NotFound(NOTE_NOT_FOUND)
     with writing(store.lock_key):
-        live = store.notes.filter(public_id=note_id)
-        copies = {copy.public_id for note in live for copy in with_copies(note)}
+        note = store.notes.filter(public_id=note_id).first()
+        live = {copy.public_id for copy in with_copies(note)} if note else set()
+        copies = live or ended_copies(store, note_id)
         for note_ids in sql.chunks({note_id, *copies}):
             forget_notes(actor=actor, store=store, note_ids=note_ids)
 

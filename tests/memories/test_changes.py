@@ -168,3 +168,12 @@ def test_a_restore_takes_no_other_memorys_key(api, store_url):
     api.delete(f"{store_url}/memories/{only_memory(api)['id']}").ok()
     api.save({"text": "Is well", "key": "health"})
     assert "key" in restore_first(api, store_url).error(409)
+
+
+def test_forgetting_a_replaced_memory_reaches_the_copies_that_ended_with_it(api):
+    copies = [{"text": "Code 4471", "occurred_at": f"2025-0{month}-01"} for month in "12"]
+    first, *_ = api.save(*copies, {"text": "Code 4471", "key": "kept"})["stored"]
+    api.save({"text": "Code 9", "replaces": first["path"]})
+    api.delete(f"/v1/memories/{first['id']}").ok()
+    assert Version.objects.filter(content="Code 4471").count() == 1
+    assert said(api) == ["Code 4471", "Code 9"]
