@@ -173,5 +173,11 @@ def mounts_of(tenant_id: int, owner_name: str, task_id: str) -> list[Mount]:
     return list(task.mounts.select_related("store"))
 
 
+def is_mounted(tenant_id: int, owner_name: str, path: str) -> bool:
+    """Whether the owner sees a shared store at this path, in any task or with none."""
+    in_tasks = Mount.objects.filter(task__in=tasks_of(tenant_id, owner_name), path=path)
+    return in_tasks.exists() or any(m.path == path for m in attached_mounts(tenant_id, owner_name))
+
+
 def uses_shared_stores(tenant_id: int, owner_name: str) -> bool:
     return any(rows_of(tenant_id, owner_name).exists() for rows_of in (attachments_of, tasks_of))

@@ -18,6 +18,8 @@ from memories.notes.details import Details
 from memories.notes.retries import Signature, resent_lines, same_notes
 from memories.notes.services import Draft, change_note, create_notes, differences
 from stores.models import Store
+from stores.mounts import MOUNT_MARK, ROOT
+from stores.tasks import is_mounted
 
 DEFAULT_TOPIC = "notes"
 
@@ -64,6 +66,15 @@ def move_to_topic(note: Note, topic: str) -> str:
     return f"/{topic or DEFAULT_TOPIC}/{note.path.rpartition('/')[2]}"
 
 
+def check_topic(store: Store, topic: str, *place: str | int) -> None:
+    """A memory meant for a shared store must not end up in the own one, and displace the mount."""
+    if topic.startswith(MOUNT_MARK) and store.owner:
+        folder = f"{ROOT}/{topic.partition('/')[0]}"
+        if is_mounted(store.tenant_id, store.owner.name, folder):
+            message = f"{folder} is a shared store. Write to it with the memory tool."
+            raise invalid_at([*place, "topic"], message)
+
+
 def save_memories(*, actor: Actor, store: Store, memories: Mapping[int, Memory]) -> list[Saved]:
     """Save memories, given by their position in the request, as if one after another.
 
@@ -74,6 +85,7 @@ def save_memories(*, actor: Actor, store: Store, memories: Mapping[int, Memory])
     saved: list[Saved] = []
     run = []
     for position, memory in memories.items():
+        check_topic(store, memory.topic, "memories", position)
         run.append(memory)
         if memory.replaces:  # What it outdates must be gone before the next can repeat it.
             if old := store.notes.filter(path=memory.replaces).first():

@@ -1,5 +1,7 @@
 """The tool in a task."""
 
+import pytest
+
 from longmemory.tenants.actors import operator
 from stores.models import Store
 from stores.tasks import attach_store, detach_store, end_task_access
@@ -121,3 +123,17 @@ def test_a_task_still_reads_a_store_that_was_archived(api, store):
     store.archive()
     assert tool.lines(f"{MOUNT}/a.md") == ["     1\ttext"]
     assert tool.fails("create", path=f"{MOUNT}/b.md", file_text="") == f"Error: {ARCHIVED}"
+
+
+@pytest.mark.parametrize("how", ["attached", "task"])
+def test_a_topic_that_names_a_mount_never_lands_in_the_own_store(api, store, how):
+    if how == "task":
+        new_task(api, store.resource())
+    else:
+        api.put("/v1/users/ann/stores", {"resources": [store.resource()]}).ok()
+    [saved] = api.save({"text": "Met Sam", "topic": "@sam"})["stored"]
+    body = {"user_id": "ann", "memories": [{"text": "Plan", "topic": "@customer-notes/new"}]}
+    assert api.post("/v1/memories", body).error(400).startswith("memories[0].topic: ")
+    moved = api.patch(f"/v1/memories/{saved['id']}", {"topic": "@customer-notes"})
+    assert "is a shared store" in moved.error(400)
+    assert Shelf.own(api).paths(depth=1) == ["/@sam/"]

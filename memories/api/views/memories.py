@@ -27,7 +27,7 @@ from memories.notes.copies import correct_memory
 from memories.notes.folders import settled
 from memories.notes.labels import filter_by_labels
 from memories.notes.redaction import forget_memory
-from memories.notes.saving import move_to_topic
+from memories.notes.saving import check_topic, move_to_topic
 from memories.notes.search import under_topics
 from memories.notes.services import NOTE_NOT_FOUND
 from stores.models import Store
@@ -100,6 +100,7 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
         given, note = self.body(MemoryChange), self.get_object()
         if given["user_id"] not in (None, note.store.owner.name):
             raise NotFound(self.not_found)
+        check_topic(note.store, given.get("topic", ""))
         note = correct_memory(
             actor=self.actor,
             note=note,
