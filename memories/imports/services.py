@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from longmemory.core.characters import has_control
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid
 from longmemory.core.http.bodies import check_storable
 from longmemory.tenants.actors import Actor
-from longmemory.tenants.owners import check_name
+from longmemory.tenants.owners import check_name, owner_lock_key
 from memories.api.portability import import_owner
 from memories.api.save import save
 from memories.chat.messages import Message
@@ -19,13 +20,15 @@ from memories.chat.saving import reason_to_skip
 from memories.chat.turns import History, as_sent, hash_of
 from memories.imports.files import is_ours, json_files, naming_faults, records_in
 from memories.imports.formats import Conversation, Fact, read_record
+from memories.notes.services import changing
 from stores.models import OWN_CAPACITY, Store
 from stores.passwords import saved_passwords
-from stores.services import find_own_store
+from stores.services import ensure_own_store, find_own_store
 
 BATCH = 200
 BATCH_CHARS = 200_000
 OTHER_USERS = "memories of other users"
+FACTS = "\0imported"  # Imported memories are recorded as turns, under an id that no caller can use.
 
 # Called with how many more messages and memories are saved, and how many there are in all.
 Progress = Callable[[int, int], object]
@@ -163,13 +166,30 @@ def count_known(store: Store | None, batch: Batch) -> int:
 
 
 def save_batch(actor: Actor, owner_name: str, batch: Batch, summary: Summary) -> None:
-    given: dict[str, Any]
     if isinstance(batch, Conversation):
-        what, given = "messages", {"conversation_id": batch.id, "messages": batch.messages}
+        chat: dict[str, Any] = {"conversation_id": batch.id, "messages": batch.messages}
+        what, stored = "messages", save(actor=actor, user_id=owner_name, **chat)["stored"]
     else:
-        memories = [fact._asdict() | {"metadata": fact.metadata or {}} for fact in batch]
-        what, given = "memories", {"memories": memories}
-    actions = Counter(s["action"] for s in save(actor=actor, user_id=owner_name, **given)["stored"])
+        what, stored = "memories", save_facts(actor, owner_name, batch)
+    actions = Counter(each["action"] for each in stored)
     summary.added[what] += actions["created"]
     summary.updated += actions["updated"]
-    summary.known += actions["unchanged"] + actions["skipped"]  # Skipped: forgotten since.
+    summary.known += len(texts_of(batch)) - actions["created"] - actions["updated"]
+
+
+def save_facts(actor: Actor, owner_name: str, facts: list[Fact]) -> list[dict[str, Any]]:
+    """Save those that no earlier import brought, which may since be corrected or forgotten."""
+    sent = {
+        as_sent(FACTS, Message("user", text=fact.text, id=fact.key), None): fact for fact in facts
+    }
+    with writing(owner_lock_key(actor.tenant_id, owner_name)):
+        store = ensure_own_store(actor=actor, owner_name=owner_name)
+    history = History(store.pk, FACTS, list(sent))
+    new = [each for each in sent if each.id_hash not in history.by_id or history.is_edit(each)]
+    if not new:
+        return []
+    memories = [sent[each]._asdict() | {"metadata": sent[each].metadata or {}} for each in new]
+    stored = save(actor=actor, user_id=owner_name, memories=memories)["stored"]
+    with changing(store):
+        History(store.pk, FACTS, new).record([each["id"] for each in stored])
+    return list(stored)

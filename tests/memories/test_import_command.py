@@ -134,6 +134,16 @@ def test_mem0_s_memories_keep_their_dates_and_labels_and_follow_a_newer_export(a
     ]
 
 
+def test_a_second_run_undoes_no_correction_and_brings_back_nothing_forgotten(api, run):
+    export = [fact("1", "Tea"), fact("2", "Jam")]
+    run(export)
+    ids = {each["text"]: each["id"] for each in api.every("/v1/memories", user_id="ann")}
+    api.patch(f"/v1/memories/{ids['Tea']}", {"text": "Coffee"}).ok()
+    api.delete(f"/v1/memories/{ids['Jam']}").ok()
+    assert "Added nothing." in run(export)
+    assert said(api) == ["Coffee"]
+
+
 def test_mem0_s_users_are_never_mixed(api, run):
     export = {"results": [fact("1", "Hers", "ann"), fact("2", "His", "bob")]}
     with pytest.raises(CommandError, match="2 users"):
