@@ -26,7 +26,7 @@ from preferences.models import Assertion, AssertionQuerySet
 from preferences.people.directory import People
 from preferences.recall.ranking import DEFAULT_CONFIDENCE
 from preferences.serializers import Op, ShortPreference
-from preferences.terms import GENERAL
+from preferences.terms import GENERAL, RULE
 from preferences.words import digest
 from stores.passwords import refuse_passwords, saved_passwords
 
@@ -165,8 +165,10 @@ class Batch:
             last_seen=start,
             created_by=self.actor.id,
             **{field: op[field] for field in given if field in op},
-        )
-        result = assertions.record(new.digested()) | {"person_id": new.person.public_id}
+        ).digested()
+        if new.polarity == RULE and not op.get("polarity"):
+            assertions.promote_older_facts(new)
+        result = assertions.record(new) | {"person_id": new.person.public_id}
         if end and end < self.now:
             result["warning"] = "Its end has already passed, so it is not in force."
         return result

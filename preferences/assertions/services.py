@@ -32,6 +32,14 @@ def record(new: Assertion) -> Result:
     }
 
 
+def promote_older_facts(rule: Assertion) -> None:
+    """Version 0.1.0, which kept no author, stored an allergy with no polarity as a fact.
+
+    A second allergy would supersede it, so it becomes a rule first.
+    """
+    competitors_of(rule).filter(polarity=FACT, created_by="").update(polarity=RULE)
+
+
 def competitors_of(claim: Assertion) -> AssertionQuerySet:
     """The others in its slot that it could displace or be displaced by, newest first."""
     conflicts = Assertion.objects.filter(

@@ -3,6 +3,7 @@
 import pytest
 
 from longmemory.core import erasures
+from preferences.models import Assertion
 
 SECRET = "hunter2-hunter2"
 
@@ -24,6 +25,13 @@ def test_a_second_allergy_without_a_polarity_keeps_the_first(ann, key):
         ann.ops({"op": "assert", "key": key, "value": value})
     held = [(found["value"], found["polarity"]) for found in ann.held()]
     assert held == [("peanuts", "rule"), ("shellfish", "rule")]
+
+
+def test_a_second_allergy_keeps_one_that_an_earlier_release_stored_as_a_fact(ann):
+    ann.ops({"op": "assert", "key": "allergy", "value": "peanuts"})
+    Assertion.objects.update(polarity="fact", created_by="")
+    ann.ops({"op": "assert", "key": "allergy", "value": "sesame"})
+    assert [found["polarity"] for found in ann.held()] == ["rule", "rule"]
 
 
 @pytest.mark.parametrize(
