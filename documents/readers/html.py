@@ -26,8 +26,10 @@ _SKIPPED = {"script", "style", "template", "noscript", "nav", "svg", "iframe", "
 _SKIPPED |= {"annotation", "annotation-xml"}
 _SKIPPED_ROLES = {"navigation", "menu", "menubar", "search"}
 _TAGS = {*_HEADINGS, *_TABLE_PARTS, *_BLOCKS, *_INLINE, *_SCRIPTS, *_STRUCK, *formulas.MATHML}
-_ATTRIBUTES = {"role", "style", "colspan", "rowspan", "start", "value", "type"}
+_ATTRIBUTES = {"role", "style", "class", "colspan", "rowspan", "start", "value", "type"}
 _STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]{0,100}line-through", re.IGNORECASE)
+_STYLE_SHEET = re.compile(r"<style\b[^<>]*>([^<]*)", re.IGNORECASE)
+_CLASS_SELECTOR = re.compile(r"\w*\.[\w-]+")
 _SCRIPT_STYLE = re.compile(r"vertical-align\s*:\s*(sup|sub)", re.IGNORECASE)
 _ALL_ROWS = 1 << 30  # What rowspan="0" means.
 _TABLE_DEPTH = 50  # Each level handles all the text within it again.
@@ -58,11 +60,21 @@ def read(data: bytes) -> Content:
 def blocks_of(source: str) -> list[Block]:
     # nh3 closes tags as a browser does. In lxml, an open <div> in a <nav> would swallow the page.
     html = nh3.clean(source, _TAGS, _SKIPPED, {"*": _ATTRIBUTES}, link_rel=None)
-    page = _Page()
+    page = _Page(set(_struck_selectors(source)))
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(f"<body>{html}".encode())
     parser.close()
     return _blocks(page.items)
+
+
+def _struck_selectors(source: str) -> Iterator[str]:
+    """Those like `.old` and `span.old`, of the page's own style sheets."""
+    for sheet in _STYLE_SHEET.findall(source):
+        for rule in sheet.split("}"):
+            selectors, _, declarations = rule.partition("{")
+            if _STRUCK_STYLE.search(declarations):
+                names = (each.strip() for each in selectors.rpartition("*/")[2].split(","))
+                yield from filter(_CLASS_SELECTOR.fullmatch, names)
 
 
 class _Page:
@@ -71,7 +83,8 @@ class _Page:
     When an element ends, the items that were added within it are replaced by what they make.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, struck_selectors: set[str]) -> None:
+        self._struck_selectors = struck_selectors
         self.items: list[_Item] = []
         self._open: list[tuple[int, Mapping[str, str]]] = []  # Each element's first item.
         self._lists = [_List(None)]
@@ -79,7 +92,7 @@ class _Page:
         self._skipped_depth = self._table_depth = self._pre_depth = self._head_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        is_struck = tag in _STRUCK or _STRUCK_STYLE.search(attributes.get("style", ""))
+        is_struck = self._is_struck(tag, attributes)
         if is_struck and not self._skipped_depth and tag in {"td", "th"}:  # It keeps its place.
             self.items += self._made_of([], tag, attributes)
         if self._skipped_depth or is_struck or attributes.get("role") in _SKIPPED_ROLES:
@@ -120,6 +133,12 @@ class _Page:
 
     def close(self) -> None:
         pass
+
+    def _is_struck(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        if tag in _STRUCK or _STRUCK_STYLE.search(attributes.get("style", "")):
+            return True
+        classes = attributes.get("class", "").split() if self._struck_selectors else ()
+        return any({f".{name}", f"{tag}.{name}"} & self._struck_selectors for name in classes)
 
     def _count_depth(self, tag: str, step: int) -> None:
         self._pre_depth += step * (tag == "pre")

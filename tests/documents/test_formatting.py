@@ -13,6 +13,12 @@ RAISED = '<w:vertAlign w:val="superscript"/>'
     [
         ("html", "Now <s>90</s> 65", "Now 65"),
         ("html", 'may <span style="text-decoration: line-through">not</span> sublet', "may sublet"),
+        (
+            "html",
+            "<style>p {margin: 0} .c1, b.c2 {text-decoration: line-through}</style>"
+            '<span class="a c1">90</span> <b class="c2">80</b> <i class="c2">65</i>',
+            "65",
+        ),
         ("html", "<del><p>Old</p></del><ins>New</ins>", "New"),
         ("markdown", "may ~~not~~ sublet `~~a~~` ~5 ~~ 6", "may  sublet `~~a~~` ~5 ~~ 6"),
         ("html", "10<sup>5</sup>, 2<sup>n+1</sup>, s<sup>-1</sup>", "10^5, 2^(n+1), s^-1"),
