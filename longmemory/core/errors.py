@@ -15,14 +15,14 @@ class DomainError(Exception):
         self.extra = extra
         self.headers: dict[str, str] = {}
 
-
-class Invalid(DomainError):
-    status, code, type = 400, "validation_error", "invalid_request_error"
-
     def __str__(self) -> str:
         """With the field's name, for where no form shows the message beside its field."""
         is_named = not self.field or self.message.startswith(self.field)
         return self.message if is_named else f"{self.field}: {self.message}"
+
+
+class Invalid(DomainError):
+    status, code, type = 400, "validation_error", "invalid_request_error"
 
 
 class Refused(DomainError):
