@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 
 from documents import indexing
-from documents.readers.isolation import start_child
+from longmemory.core.processes import start_module
 from longmemory.search.text.analysis import Analysed
 
 Batch = list[tuple[str, str | None, str]]  # Each passage's document name, heading and text.
@@ -30,7 +30,7 @@ def analysed(batches: list[Batch]) -> Iterator[Iterator[list[Analysed]]]:
     count = _CHILDREN if passages >= 10 * MANY_PASSAGES else 1
     shares = [batches[first::count] for first in range(count)]
     with _uploads, ExitStack() as stack:
-        children = [stack.enter_context(start_child(__name__, len(share))) for share in shares]
+        children = [stack.enter_context(start_module(__name__, len(share))) for share in shares]
         for child in children:
             stack.callback(child.kill)
         answers = []

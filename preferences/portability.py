@@ -19,7 +19,7 @@ from preferences.fields import LONGEST_VALUE, Domain, Label
 from preferences.models import ASSERTION_ID, PERSON_ID, Assertion, Person
 from preferences.people.directory import People
 from preferences.serializers import PreferenceContext
-from stores.passwords import refuse_passwords, saved_passwords
+from stores.passwords import saved_passwords
 
 
 class PersonMention(Strict):
@@ -78,8 +78,7 @@ def check_each(actor: Actor, types: RecordTypes, records: Iterable[Record], what
     passwords = saved_passwords(actor.tenant_id)
     for record in records:
         types.read(record)
-        if passwords.found_in(record):
-            refuse_passwords(actor.tenant_id, record, what=what)
+        passwords.refuse(record, what=what)
 
 
 def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> int:

@@ -28,7 +28,7 @@ from preferences.recall.ranking import DEFAULT_CONFIDENCE
 from preferences.serializers import Op, ShortPreference
 from preferences.terms import GENERAL, RULE
 from preferences.words import digest
-from stores.passwords import refuse_passwords, saved_passwords
+from stores.passwords import saved_passwords
 
 Fields = dict[str, Any]
 NOT_FOUND = "not_found"
@@ -128,9 +128,8 @@ class Batch:
         return handlers[op["op"]](op) or {"action": NOT_FOUND}
 
     def refuse_passwords(self, op: Fields, *names: str) -> None:
-        for name in names if self.passwords else ():
-            if self.passwords.found_in(op.get(name, "")):
-                refuse_passwords(self.actor.tenant_id, op[name], what="preference", field=name)
+        for name in names:
+            self.passwords.refuse(op.get(name, ""), what="preference", field=name)
 
     def upsert_person(self, op: Fields) -> Result:
         self.refuse_passwords(op, "name", "relation", "aliases")

@@ -27,10 +27,7 @@ class Tag(serializers.ChoiceField):
         return self.value
 
 
-class Title(fields.Text):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=255, **options)
-
+class Title(fields.Line):
     def clean(self, text: str) -> str:
         if has_control(text, or_line_separator=True):
             raise Invalid("Must hold no control character, such as a line break or a tab.")

@@ -1,14 +1,12 @@
 """Read a file whose cost is unknown in a child process, which can be bounded and ended."""
 
 import io
-import os
 import resource
 import signal
 import subprocess
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
 
 import orjson
 
@@ -24,6 +22,7 @@ from documents.readers.formats import (
     read_as,
 )
 from documents.readers.sections import Excerpt
+from longmemory.core.processes import start_module
 
 _SMALL_BYTES = 128 * 1024  # Text of this size costs too little to be worth a process.
 _children = threading.BoundedSemaphore(2)  # Each may take a gigabyte.
@@ -44,20 +43,10 @@ def read(file: File) -> Reading:
     return Reading([Excerpt(*excerpt) for excerpt in lines], *first)
 
 
-def start_child(module: str, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *map(str, arguments)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        **options,
-    )
-
-
 def _run_child(format_name: str, data: bytes) -> bytes:
     allowance = limits.READING_MEMORY, limits.READING_SECONDS
     # Its warnings quote the file, so they stay out of the log.
-    with start_child(__name__, format_name, *allowance, stderr=subprocess.PIPE) as child:
+    with start_module(__name__, format_name, *allowance, stderr=subprocess.PIPE) as child:
         answer, warnings = child.communicate(data)
     if child.returncode == -signal.SIGPROF:
         raise UnreadableError(

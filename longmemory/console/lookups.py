@@ -18,5 +18,5 @@ def any_case(letter: str) -> str:
 
 
 def trimmed(name: str, known: QuerySet[Any]) -> str:
-    """Spaces around a name are a slip, unless the API has already made a row of just that name."""
+    """Spaces around a name are a typo, unless the API has already made a row of just that name."""
     return name if name == name.strip() or known.filter(name=name).exists() else name.strip()

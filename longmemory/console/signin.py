@@ -31,7 +31,7 @@ class SignInForm(AdminAuthenticationForm):
             self.add_error(None, error.message)
             return self.cleaned_data
         data = super().clean()
-        throttle.forgive(name=name)
+        throttle.clear_attempts(name=name)
         return data
 
 

@@ -58,12 +58,12 @@ class ConsoleSite(UnfoldAdminSite):
         for_staff = super().admin_view(explained, cacheable)
 
         @wraps(view)
-        def keeping_forms(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             if request.method == "POST" and not self.has_permission(request):
                 return sign_in_first(request)
             return for_staff(request, *args, **kwargs)
 
-        return keeping_forms
+        return guarded
 
 
 def not_found(request: HttpRequest) -> HttpResponse:

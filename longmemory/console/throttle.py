@@ -32,7 +32,7 @@ def is_one_too_many(attempt: LoginAttempt) -> bool:
     return not settings.CONFIG.tls_proxy and from_there.count() >= TRIES_AN_ADDRESS
 
 
-def forgive(*, name: str) -> None:
+def clear_attempts(*, name: str) -> None:
     with writing("sign-in"):
         LoginAttempt.objects.filter(name=hashed(name)).delete()
 

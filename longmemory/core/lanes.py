@@ -20,7 +20,7 @@ class Lane:
     def __init__(self, name: str, *, size: int, timeout: float) -> None:
         self.name = name
         self.places = threading.Semaphore(size)
-        self.timeout = timeout  # Seconds to wait for a place, or for a word from PostgreSQL.
+        self.timeout = timeout  # Seconds to wait for a place, or for PostgreSQL to answer.
 
     def try_enter(self) -> bool:
         return self.places.acquire(blocking=False)

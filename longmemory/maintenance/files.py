@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from subprocess import PIPE, Popen
+from subprocess import Popen
 
 from django.db import connection
 from django.db.models import Max
@@ -10,7 +10,7 @@ from django.db.models import Max
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Unavailable
 from longmemory.core.models import ScrubRequest
-from longmemory.maintenance.processes import start_module
+from longmemory.core.processes import start_module
 from longmemory.maintenance.sqlite import scrubber
 from longmemory.maintenance.sqlite.log import Log
 
@@ -25,8 +25,7 @@ class ScrubberProcess:
     def run(self, task: str) -> None:
         with self.lock:
             if not self.child or self.child.poll() is not None:
-                database = str(database_file())
-                self.child = start_module(scrubber.__name__, database, stdin=PIPE, stdout=PIPE)
+                self.child = start_module(scrubber.__name__, database_file(), text=True)
             assert self.child.stdin and self.child.stdout
             print(task, file=self.child.stdin, flush=True)
             answer = self.child.stdout.readline() or "The scrubber's process ended."

@@ -15,9 +15,9 @@ from longmemory.core.db import databases, sql
 from longmemory.core.db.locks import claim_folder, writer_lock
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Refused
+from longmemory.core.processes import start_module
 from longmemory.index.models import Scope
 from longmemory.maintenance.backups import copy_database, workspace
-from longmemory.maintenance.processes import start_module
 from longmemory.maintenance.upgrading import is_up_to_date
 from longmemory.search import services as index
 from longmemory.tenants.models import ApiKey, Owner
@@ -59,7 +59,7 @@ def upgrade(folder: Path) -> None:
         "LM_DATABASE_URL": "",
         "LM_SECRET_KEY": settings.SECRET_KEY,
     }
-    with start_module("longmemory", "upgrade", variables=variables) as child:
+    with start_module("longmemory", "upgrade", variables=variables, stdout=None) as child:
         if child.wait():
             raise Refused("The data could not be upgraded, so nothing was moved.")
 

@@ -44,7 +44,7 @@ class Server(BaseApplication):
 
     def load(self) -> WSGIHandler:
         application = WSGIHandler()
-        tighten_heap()
+        share_one_heap()
         gc.freeze()  # Keeps what is loaded in pages that the workers share.
         return application
 
@@ -73,7 +73,7 @@ def serve(*, open_browser: bool) -> None:
     ).run()
 
 
-def tighten_heap() -> None:
+def share_one_heap() -> None:
     """glibc gives each thread a heap of its own, and what one frees the others can't reuse."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)

@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from longmemory.core import metrics
-from longmemory.core.db import sql
 from longmemory.core.http.api import ApiView
 from longmemory.tenants.api import AdminAuthentication
+from longmemory.tenants.models import Tenant
 from longmemory.tenants.modes import is_keyed
 
 
@@ -20,7 +20,7 @@ class HealthView(ApiView):
     )
     def get(self, request: Request) -> Response:
         """Answers while the server can read its database. It needs no key."""
-        sql.row("SELECT 1 FROM tenants_tenant LIMIT 1")
+        Tenant.objects.exists()
         return Response({"status": "ok"})
 
 

@@ -1,28 +1,14 @@
 """Tenants and keys, as the admin routes and the commands take and show them."""
 
-from typing import Any
-
 from rest_framework import serializers
 
-from longmemory.core.characters import has_control
-from longmemory.core.errors import Invalid
 from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
 from longmemory.tenants.models import Access
 
 
-class Label(fields.Text):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=255, **options)
-
-    def clean(self, text: str) -> str:
-        if has_control(text):
-            raise Invalid("Must hold no control character.")
-        return text
-
-
 class TenantChange(Strict):
-    name = Label(required=False)
+    name = fields.Line(required=False)
     rate_rps = fields.Number(
         min_value=0,
         max_value=1_000_000,
@@ -45,11 +31,11 @@ class TenantChange(Strict):
 
 
 class TenantRequest(TenantChange):
-    name = Label()
+    name = fields.Line()
 
 
 class KeyRequest(Strict):
-    name = Label(required=False, allow_blank=True, help_text="What the key is for.")
+    name = fields.Line(required=False, allow_blank=True, help_text="What the key is for.")
     access = fields.Choice(Access.values, required=False, help_text="Default `read_write`.")
 
 

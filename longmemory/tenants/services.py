@@ -4,8 +4,10 @@ from typing import TypedDict, Unpack
 
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, NotFound
+from longmemory.tenants.actors import Actor, operator
 from longmemory.tenants.keys import create_key
 from longmemory.tenants.models import Tenant
+from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
 
 NAMES = "tenant names"  # The lock key of a write that takes a name.
 
@@ -49,3 +51,9 @@ def tenant_named(name: str) -> Tenant:
     for tenant in Tenant.objects.filter(name=name):
         return tenant
     raise NotFound(f"No tenant is named {name!r}.")
+
+
+def operator_in(tenant_name: str) -> Actor:
+    """The actor of a command. `default` is made if need be, as local mode would make it."""
+    is_local = tenant_name == DEFAULT_TENANT
+    return operator(local_tenant_id() if is_local else tenant_named(tenant_name).pk)

@@ -10,6 +10,7 @@ from longmemory.tenants.models import Owner, Tenant
 from memories.admin import activity
 from memories.admin.demo import load_demo
 from memories.admin.history import listed
+from memories.notes.tallies import daily_changes
 from stores.models import Store
 
 LATEST = 8
@@ -23,7 +24,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     if not any(counts.values()):
         form = InTenant(request)
         return render(request, "welcome", form=form, **context)
-    days = activity.daily_changes(tenants, clock.now().date())
+    days = daily_changes(tenants, clock.now().date())
     return render(
         request,
         "dashboard",

@@ -17,7 +17,7 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
 from memories.notes import portability as memories
-from memories.notes.folders import settled
+from memories.notes.folders import settled_store
 from preferences import portability as preferences
 from preferences.events import portability as events
 from stores import portability as tasks
@@ -38,8 +38,7 @@ def export_owner(*, actor: Actor, name: str) -> IO[bytes]:
     """A nameless file that holds the export, so that a slow reader holds no snapshot open."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
     file.write(orjson.dumps(HEADER | {"user_id": name})[:-1])
-    store = find_own_store(actor.tenant_id, name)
-    with settled(*[(store.pk, "")] if store else []):
+    with settled_store(find_own_store(actor.tenant_id, name)):
         owner = Owner.objects.filter(tenant_id=actor.tenant_id, name=name).first()
         for section, app in SECTIONS.items():
             file.write(f',\n"{section}":['.encode())

@@ -6,7 +6,6 @@ from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from longmemory.core import clock
-from longmemory.core.characters import has_control
 from longmemory.core.errors import Invalid
 from longmemory.core.http import fields
 
@@ -29,17 +28,12 @@ class Message(NamedTuple):
         return self.role in SPEAKING_ROLES and bool(self.text.strip())
 
 
-class Identifier(fields.Text):
+class Identifier(fields.Line):
     """A caller's name for something, on one line."""
 
     def __init__(self, **options: Any) -> None:
         defaults = {"required": False, "allow_blank": True, "allow_null": True}
-        super().__init__(max_length=255, **defaults | options)
-
-    def clean(self, text: str) -> str:
-        if has_control(text):
-            raise Invalid("Must hold no control character.")
-        return text
+        super().__init__(**defaults | options)
 
 
 class ConversationId(Identifier):

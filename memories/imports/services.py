@@ -10,6 +10,7 @@ from typing import IO, Any
 from longmemory.core.characters import has_control
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid
+from longmemory.core.exports.records import in_batches
 from longmemory.core.http.bodies import check_storable
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import check_name, owner_lock_key
@@ -25,8 +26,6 @@ from stores.models import OWN_CAPACITY, Store
 from stores.passwords import saved_passwords
 from stores.services import ensure_own_store, find_own_store
 
-BATCH = 200
-BATCH_CHARS = 200_000
 OTHER_USERS = "memories of other users"
 FACTS = "\0imported"  # Imported memories are recorded as turns, under an id that no caller can use.
 
@@ -89,7 +88,7 @@ class Staged:
             if isinstance(item, Conversation):
                 kept = [message for message in item.messages if self.can_keep(message, item.id)]
                 self.messages += len(kept)
-                for some in in_batches(kept):
+                for some in in_batches(kept, lambda message: len(message.text)):
                     self.write(Conversation(as_name(item.id), some))
             elif self.can_keep(Message("user", text=item.text), [item.key, item.metadata]):
                 check_storable(item.metadata, ("metadata",))
@@ -131,25 +130,12 @@ class Staged:
         facts = (item for item in self.items() if isinstance(item, Fact)) if self.users else ()
         if self.skipped[OTHER_USERS]:
             facts = (fact for fact in facts if fact.user_id in (None, self.owner_name))
-        yield from in_batches(facts)
+        yield from in_batches(facts, lambda fact: len(fact.text))
 
 
 def as_name(name: str) -> str:
     """Another product's id, or its hash where our routes would refuse it."""
     return hash_of(name) if len(name) > 255 or has_control(name) or name in (".", "..") else name
-
-
-def in_batches(items: Iterable[Any]) -> Iterator[list[Any]]:
-    """Runs of messages or facts, few and small enough for a short transaction."""
-    batch, chars = [], 0
-    for item in items:
-        batch.append(item)
-        chars += len(item.text)
-        if len(batch) == BATCH or chars > BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch
 
 
 def texts_of(batch: Batch) -> list[Message] | list[Fact]:

@@ -7,7 +7,7 @@ by its request, by whoever next lists the folder, or by housekeeping after a cra
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import accumulate
 
 from django.db import transaction
@@ -197,3 +197,7 @@ def settled(*places: tuple[int, str]) -> Iterator[None]:
                 yield
                 return
         finish(change)
+
+
+def settled_store(store: Store | None) -> AbstractContextManager[None]:
+    return settled((store.pk, "")) if store else reading()

@@ -126,11 +126,7 @@ def unseen_notes(store: Store, records: list[Record]) -> list[Record]:
 
 def attribute(changes: list[Record]) -> None:
     """Give new notes' versions back their author and time: the write path put in the importer's."""
-    sql.execute_many(
-        "UPDATE memories_version SET operation = %s, created_by = %s, created_at = %s"
-        " WHERE public_id = %s",
-        [
-            (c["operation"], c["created_by"], sql.to_column(c["created_at"]), c["public_id"])
-            for c in changes
-        ],
-    )
+    ours = Version.objects.filter(public_id__in=[change["public_id"] for change in changes])
+    keys = dict(ours.values_list("public_id", "pk"))
+    versions = [Version(pk=keys[change["public_id"]], **change) for change in changes]
+    sql.update(versions, ["operation", "created_by", "created_at"])

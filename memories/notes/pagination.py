@@ -4,12 +4,20 @@ from rest_framework.request import Request
 
 from longmemory.core.errors import Invalid
 from longmemory.core.http.pagination import KeysetPagination, read_cursor, read_limit, write_cursor
-from memories.notes.folders import settled
+from memories.notes.folders import settled, settled_store
 from memories.notes.listing import list_folder
 from memories.notes.serializers import NoteListQuery
 from stores.filters import from_anthropic_sdk
 
 FULL_LIMIT = 20
+
+
+class WholeStorePagination(KeysetPagination):
+    """Pages the view's `store`, and never shows a folder half moved."""
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        with settled_store(view.store):
+            return super().paginate_queryset(queryset, request)
 
 
 class TextPagination(KeysetPagination):

@@ -1,9 +1,11 @@
 """An own store as records: the store, its conversations, past versions, notes and turns."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from longmemory.core.errors import Conflict, Invalid
-from longmemory.core.exports.records import Record, RecordTypes, oldest_first
+from longmemory.core.exports.records import Record, RecordTypes, in_batches, oldest_first
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from memories.chat import records as chat
@@ -22,8 +24,6 @@ TYPES = RecordTypes(
     note=NoteRecord,
     turn=chat.TurnRecord,
 )
-BATCH = 200
-BATCH_CHARS = 200_000
 
 
 def export_records(owner: Owner) -> Iterator[Record]:
@@ -104,15 +104,10 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
 
 
 def batches(read: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, list[Record]]]:
-    """Runs of records of one type, few and small enough for a short transaction."""
-    batch: list[Record] = []
-    kind, chars = "", 0
-    for next_kind, given in read:
-        if batch and (next_kind != kind or len(batch) == BATCH or chars > BATCH_CHARS):
-            yield kind, batch
-            batch, chars = [], 0
-        kind = next_kind
-        chars += sum(len(str(given.get(name))) for name in ("content", "metadata", "details"))
-        batch.append(given)
-    if batch:
-        yield kind, batch
+    """Each holds records of one type."""
+    for kind, run in groupby(read, itemgetter(0)):
+        yield from ((kind, batch) for batch in in_batches(map(itemgetter(1), run), length_of))
+
+
+def length_of(record: Record) -> int:
+    return sum(len(str(record.get(name))) for name in ("content", "metadata", "details"))

@@ -73,42 +73,30 @@ def redact_containing(*, actor: Actor, text: str, dry_run: bool = False) -> Iter
 
     Works as it is iterated, in short transactions.
     """
-    for read, found, live in search_versions(actor.tenant_id, text):
-        past = {version.public_id for version in found} - {note.version_id for note in live}
-        if past and not dry_run:
-            with writing():
-                redact(actor, Version.objects.filter(public_id__in=past))
-        yield Sweep(read, len(past), live)
-    if not dry_run:
-        erase_containing(tenant_id=actor.tenant_id, text=text)
-
-
-def versions_holding(tenant_id: int, text: str) -> Iterator[tuple[Version, bool]]:
-    """The tenant's versions that hold `text`, each with whether it is its note's current one."""
-    for _, found, live in search_versions(tenant_id, text):
-        current = {note.version_id for note in live}
-        yield from ((version, version.public_id in current) for version in found)
-
-
-def search_versions(tenant_id: int, text: str) -> Iterator[tuple[int, list[Version], list[Note]]]:
-    """For each batch: its size, the versions that hold the text, and the notes that do now."""
     if not text.strip():
         raise Invalid("The text to redact is blank.", field="text")
-    versions = Version.objects.filter(store__tenant_id=tenant_id, redacted_at=None)
+    versions = Version.objects.filter(store__tenant_id=actor.tenant_id, redacted_at=None)
     for ids in sql.chunks(versions.values_list("id", flat=True), SWEEP):
         found = holding(ids, paths.normal(text))
         notes = Note.objects.filter(
             public_id__in=[version.note_id for version in found],
             version_id__in=[version.public_id for version in found],
         )
-        yield len(ids), found, list(notes.select_related("store").defer("content"))
+        live = list(notes.select_related("store").defer("content"))
+        past = {version.public_id for version in found} - {note.version_id for note in live}
+        if past and not dry_run:
+            with writing():
+                redact(actor, Version.objects.filter(public_id__in=past))
+        yield Sweep(len(ids), len(past), live)
+    if not dry_run:
+        erase_containing(tenant_id=actor.tenant_id, text=text)
 
 
 def holding(ids: list[int], text: str) -> list[Version]:
     """Compared here, since SQLite's LIKE ignores case and stops at a NUL."""
     rows = Version.objects.filter(pk__in=ids).values_list("pk", "path", "content", "details")
     found = [pk for pk, *data in rows if any(text in paths.normal(t) for t in texts_of(*data))]
-    return list(Version.objects.filter(pk__in=found).select_related("store").order_by("pk"))
+    return list(Version.objects.filter(pk__in=found).only("public_id", "note_id"))
 
 
 def texts_of(path: str | None, content: str | None, details: Any) -> Iterator[str]:

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from longmemory.core import clock
-from longmemory.core.db import sql
 from longmemory.core.db.scrubbing import request_scrub
 from longmemory.core.db.transactions import writing
 from longmemory.core.erasures import Erased
@@ -44,11 +43,8 @@ class Erasures:
 
 def record_erasure(erased: Erased) -> None:
     """One small write, however long the log. Housekeeping deletes the searches."""
-    if not sql.row(
-        "SELECT 1 FROM tenants_tenant t WHERE id = %s AND (search_log_days > 0"
-        " OR EXISTS (SELECT 1 FROM searchlog_loggedsearch WHERE tenant_id = t.id))",
-        [erased.tenant_id],
-    ):
+    has_log = Q(search_log_days__gt=0) | Exists(oldest_first(erased.tenant_id))
+    if not Tenant.with_erased.filter(has_log, pk=erased.tenant_id).exists():
         return
     texts = [text_key(text) for text in erased.texts if text]
     keys = None if erased.ids is None else [*{*erased.ids, *texts}]

@@ -150,5 +150,5 @@ def naming(mount: Mount | None) -> Iterator[None]:
     try:
         yield
     except PathConflict as conflict:
-        rival = (mount.path if mount else ROOT) + conflict.extra["conflicting_path"]
-        raise Refused(f"A path can't be both a file and a folder, and {rival} is a file.") from None
+        taken = (mount.path if mount else ROOT) + conflict.extra["conflicting_path"]
+        raise Refused(f"A path can't be both a file and a folder, and {taken} is a file.") from None

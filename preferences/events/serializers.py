@@ -56,10 +56,6 @@ class EventsRequest(OwnerRequest):
         return super().validate(attrs)
 
 
-class OptionalOwner(OwnerRequest):
-    owner_required = False
-
-
 class EventSearchRequest(OwnerRequest):
     query = fields.Text(
         max_length=16_000, allow_blank=True, default="", help_text="Without it, the newest."

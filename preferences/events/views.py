@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from longmemory.core.errors import Conflict, NotFound
 from longmemory.core.http import fields
 from longmemory.core.http.filters import FieldFilter, PeriodFilters
-from longmemory.tenants.serializers import OWNER_IN_QUERY
+from longmemory.tenants.serializers import OWNER_IN_QUERY, AnyOwner
 from preferences.events import serializers, services
 from preferences.events.models import Event
 from preferences.events.search import search_events
@@ -65,7 +65,7 @@ class EventViewSet(OwnerViewSet):
     def get_object(self) -> Any:
         given = self.kwargs["id"]
         events: QuerySet[Event] = Event.objects.filter(Q(public_id=given) | Q(external_id=given))
-        if name := self.owner_in_query(serializers.OptionalOwner):
+        if name := self.owner_in_query(AnyOwner):
             events = events.filter(owner__name=name)
         found = list(events.filter(owner__tenant=self.actor.tenant_id).select_related("owner")[:2])
         if not found:

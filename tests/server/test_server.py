@@ -1,4 +1,4 @@
-"""The real server among slow clients, signals and rivals."""
+"""The real server among slow clients, signals and other servers."""
 
 import json
 import os

@@ -10,9 +10,8 @@ from documents.folders import Ingest
 from documents.services import check_encoding, choose_place
 from longmemory.core.commands import DataCommand
 from longmemory.maintenance import deletion
-from longmemory.tenants.actors import operator
-from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
-from longmemory.tenants.services import tenant_named
+from longmemory.tenants.modes import DEFAULT_TENANT
+from longmemory.tenants.services import operator_in
 
 
 class Command(DataCommand):
@@ -34,7 +33,7 @@ class Command(DataCommand):
 
     def handle(self, *args: Any, paths: list[Path], tenant: str, **options: Any) -> None:
         place = choose_place(options["knowledge_base"], options["user_id"])
-        actor = operator(local_tenant_id() if tenant == DEFAULT_TENANT else tenant_named(tenant).pk)
+        actor = operator_in(tenant)
         encoding = options["encoding"] and check_encoding(options["encoding"])
         run = Ingest(actor, place, options["sync"], options["dry_run"], encoding)
         files = [found for path in dict.fromkeys(paths) for found in run.files_in(path)]

@@ -1,6 +1,6 @@
-"""An imported row keeps its id, unless someone else's row has it. Then it gets a stand-in.
+"""An imported row keeps its id, unless someone else's row has it. Then it is remapped.
 
-A stand-in is the same each time, so that a second import knows the row again.
+A remapped id is the same each time, so that a second import knows the row again.
 """
 
 from collections.abc import Collection

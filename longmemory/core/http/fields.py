@@ -12,6 +12,7 @@ from rest_framework import serializers
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from longmemory.core import clock
+from longmemory.core.characters import has_control
 from longmemory.core.errors import Invalid
 from longmemory.core.ids import IdKind
 
@@ -35,6 +36,18 @@ class Text(serializers.CharField):
 
     def clean(self, text: str) -> Any:
         """A subclass's own rule, which raises `Invalid`."""
+        return text
+
+
+class Line(Text):
+    """A short text with no control character, such as a name."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=255, **options)
+
+    def clean(self, text: str) -> str:
+        if has_control(text):
+            raise Invalid("Must hold no control character.")
         return text
 
 

@@ -114,17 +114,17 @@ def _is_another_word(phrase: Phrase, text: str, words: Set[str]) -> bool:
     `hier` is a date in French and not in German, and `Leo` is one only in Swahili.
     """
     word, is_recognised = phrase.text, phrase.language in RECOGNISED
-    rivals = _data()["homographs"].get(word, [])
-    if not rivals and (is_recognised or not (word.isascii() and word.isalpha())):
+    others = _data()["homographs"].get(word, [])
+    if not others and (is_recognised or not (word.isascii() and word.isalpha())):
         return False
     if not (rest := words - phrase.words - {DIGIT}):
-        return "en" in rivals and not is_recognised
+        return "en" in others and not is_recognised
     if regex.search(rf"[\p{{L}},] {word.title()}\b|{word.title()} \p{{Lu}}", text):
         return word.title() != word  # A script without capitals has no names to show.
     own = grammar.count_function_words(RECOGNISED[phrase.language], rest) if is_recognised else 0
-    rival = max(grammar.count_function_words(RECOGNISED[code], rest) for code in ["en", *rivals])
-    if own or rival:
-        return rival > own
+    other = max(grammar.count_function_words(RECOGNISED[code], rest) for code in ["en", *others])
+    if own or other:
+        return other > own
     return all(spelling.english_lemma(each) or each.title() in text for each in rest)
 
 

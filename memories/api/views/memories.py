@@ -12,6 +12,7 @@ from longmemory.core.http.filters import FieldFilter, PeriodFilters
 from longmemory.core.http.labels import LabelFilterText
 from longmemory.tenants.api import TenantViewSet
 from longmemory.tenants.serializers import OWNER_IN_QUERY, AnyOwner
+from memories.api import openapi  # noqa: F401 - registers its extensions
 from memories.api.save import details, save
 from memories.api.serializers.memories import (
     Forgotten,
@@ -24,8 +25,8 @@ from memories.api.serializers.memories import (
 from memories.chat.messages import Identifier
 from memories.models import NOTE_ID, Note
 from memories.notes.copies import correct_memory
-from memories.notes.folders import settled
 from memories.notes.labels import filter_by_labels
+from memories.notes.pagination import WholeStorePagination
 from memories.notes.redaction import forget_memory
 from memories.notes.saving import check_topic, move_to_topic
 from memories.notes.search import under_topics
@@ -68,6 +69,7 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
     )
     serializer_class = SavedMemory
     filterset_class = MemoryFilters
+    pagination_class = WholeStorePagination
     tenant_field = "store__owner__tenant"
     id_kind = NOTE_ID
     not_found = NOTE_NOT_FOUND
@@ -82,10 +84,6 @@ class MemoryViewSet(ListModelMixin, RetrieveModelMixin, TenantViewSet):
             return notes.filter(store=self.store) if self.store else notes.none()
         name = self.owner_in_query(AnyOwner)
         return notes.filter(store__owner__name=name) if name else notes
-
-    def paginate_queryset(self, queryset: Any) -> Any:
-        with settled(*[(self.store.pk, "")] if self.store else []):
-            return super().paginate_queryset(queryset)
 
     @extend_schema(operation_id="save", request=SaveRequest, responses={200: SaveResult})
     def create(self, request: Request) -> Response:

@@ -6,10 +6,10 @@ from tqdm import tqdm
 
 from longmemory.core.commands import DataCommand
 from longmemory.core.errors import DomainError, Invalid
-from longmemory.tenants.actors import Actor, operator
-from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
+from longmemory.tenants.actors import Actor
+from longmemory.tenants.modes import DEFAULT_TENANT
 from longmemory.tenants.owners import check_name
-from longmemory.tenants.services import tenant_named
+from longmemory.tenants.services import operator_in
 from memories.imports.services import Summary, import_file
 
 
@@ -26,7 +26,7 @@ class Command(DataCommand):
             check_name(user_id)
         except Invalid as error:
             raise CommandError(f"--user-id: {error.message}") from None
-        actor = operator(local_tenant_id() if tenant == DEFAULT_TENANT else tenant_named(tenant).pk)
+        actor = operator_in(tenant)
         for path in files:
             try:
                 first, *rest = load(actor, user_id, path).lines()

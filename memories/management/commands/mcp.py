@@ -8,9 +8,8 @@ from django.core.management import CommandParser
 from longmemory.core.commands import DataCommand
 from longmemory.core.http.serializers import validated
 from longmemory.maintenance.housekeeping import start_housekeeping
-from longmemory.tenants.actors import operator
-from longmemory.tenants.modes import DEFAULT_TENANT, local_tenant_id
-from longmemory.tenants.services import tenant_named
+from longmemory.tenants.modes import DEFAULT_TENANT
+from longmemory.tenants.services import operator_in
 from memories.mcp.stdio import serve
 from memories.mcp.tools import Caller
 from memories.tool.serializers import ToolCaller
@@ -31,7 +30,7 @@ class Command(DataCommand):
 
     def handle(self, *, user_id: str, task_id: str | None, tenant: str, **options: Any) -> None:
         validated(ToolCaller, {"user_id": user_id, "task_id": task_id})
-        actor = operator(local_tenant_id() if tenant == DEFAULT_TENANT else tenant_named(tenant).pk)
+        actor = operator_in(tenant)
         new_caller = partial(Caller, actor, user_id, task_id)
         new_caller()  # An unknown task is refused now.
         start_housekeeping()  # With no server, nothing else would scrub what is forgotten.

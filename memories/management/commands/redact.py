@@ -1,11 +1,12 @@
 from typing import Any
 
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandParser
 from tqdm import tqdm
 
 from longmemory.core.commands import DataCommand
 from longmemory.tenants.actors import operator
 from longmemory.tenants.models import Tenant
+from longmemory.tenants.services import tenant_named
 from memories.models import Version
 from memories.notes.redaction import redact_containing
 
@@ -19,9 +20,7 @@ class Command(DataCommand):
         parser.add_argument("--dry-run", action="store_true", help="count, and redact nothing")
 
     def handle(self, *, containing: str, tenant: str | None, dry_run: bool, **options: Any) -> str:
-        tenants = Tenant.objects.all() if tenant is None else Tenant.objects.filter(name=tenant)
-        if tenant is not None and not tenants:
-            raise CommandError(f"No tenant is named {tenant!r}.")
+        tenants = Tenant.objects.all() if tenant is None else [tenant_named(tenant)]
         to_read = Version.objects.filter(store__tenant__in=tenants, redacted_at=None).count()
         total, live = 0, []
         with tqdm(total=to_read, unit=" versions", delay=1, leave=False) as progress:

@@ -1,4 +1,4 @@
-"""Django's PostgreSQL backend, taught to keep NUL in text and to notice a restart."""
+"""Django's PostgreSQL backend, which also keeps NUL in text and notices a restart."""
 
 import select
 from typing import Any
@@ -36,8 +36,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
         connection: Connection = super().get_new_connection(conn_params)
-        if self.pool and was_hung_up_on(connection):
-            # The rest are as dead. The pool's own check would back off for seconds between them.
+        if self.pool and was_closed(connection):
+            # The rest are closed too. The pool's own check would back off for seconds between them.
             self.pool.drain()
             self.pool.putconn(connection)
             connection = super().get_new_connection(conn_params)
@@ -55,8 +55,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().close()
 
 
-def was_hung_up_on(connection: Connection) -> bool:
-    """An idle connection has nothing to read but a goodbye, so this needs no round trip."""
+def was_closed(connection: Connection) -> bool:
+    """An idle connection is readable only once the server has closed it. It takes no round trip."""
     poll = select.poll()
     poll.register(connection.fileno(), select.POLLIN)
     return bool(poll.poll(0))
