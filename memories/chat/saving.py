@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 
 from longmemory.core import clock
 from longmemory.core.db import sql
-from longmemory.core.db.transactions import writing
+from longmemory.core.db.transactions import lock
 from longmemory.core.http.bodies import invalid_at
 from longmemory.tenants.actors import Actor
 from memories.chat.messages import SPEAKING_ROLES, Message
@@ -13,7 +13,7 @@ from memories.chat.turns import History, Sent, as_sent
 from memories.models import Note
 from memories.notes.details import Details
 from memories.notes.saving import Saved, new_path, skipped
-from memories.notes.services import MAX_CONTENT_BYTES, Draft, change_note, create_notes
+from memories.notes.services import MAX_CONTENT_BYTES, Draft, change_note, insert_notes
 from stores.models import Store
 from stores.passwords import Passwords, saved_passwords
 from stores.services import find_own_store
@@ -95,11 +95,14 @@ def reason_to_skip(message: Message, passwords: Passwords, beside: object = None
 
 
 def save_chat(*, actor: Actor, store: Store | None, chat: Chat) -> list[Saved]:
-    """What became of each message. The store may be None if the chat has nothing to keep."""
+    """What became of each message. Call inside `writing`.
+
+    The store may be None if the chat has nothing to keep.
+    """
     saved = {place: skipped(reason) for place, reason in chat.reasons.items()}
     if store and chat.sent:
-        with writing(store.lock_key):
-            saved |= save_turns(actor, store, chat)
+        lock(store.lock_key)
+        saved |= save_turns(actor, store, chat)
     for place, first in chat.repeats.items():
         note = saved[first].note
         saved[place] = Saved(note, "unchanged") if note else saved[first]
@@ -123,7 +126,7 @@ def save_turns(actor: Actor, store: Store, chat: Chat) -> dict[int, Saved]:
             # A call that began later has come first, and these turns must sort after its own.
             chat.now, chat.drafts = clock.now(), {}
         drafts = [chat.drafts.get(place) or chat.draft(place) for place in new]
-        notes = create_notes(actor=actor, store=store, drafts=drafts)
+        notes = insert_notes(actor, store, drafts)
         for place, note in zip(new, notes, strict=True):
             saved[place], note_ids[place] = Saved(note, "created"), note.public_id
     history.record([note_ids[place] for place in chat.sent])

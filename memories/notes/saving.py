@@ -16,7 +16,7 @@ from memories.notes import paths
 from memories.notes.copies import end_memory
 from memories.notes.details import Details
 from memories.notes.retries import Signature, resent_lines, same_notes
-from memories.notes.services import Draft, change_note, create_notes, differences
+from memories.notes.services import Draft, change_note, differences, insert_notes
 from stores.models import Store
 from stores.mounts import MOUNT_MARK, ROOT
 from stores.tasks import is_mounted
@@ -123,7 +123,7 @@ def save_together(
         if note_ids.get(memory.identity) not in notes:
             new.setdefault(memory.identity, memory)
     if new:
-        created = create_notes(actor=actor, store=store, drafts=[m.draft for m in new.values()])
+        created = insert_notes(actor, store, [memory.draft for memory in new.values()])
         for identity, note in zip(new, created, strict=True):
             note_ids[identity], notes[note.pk] = note.pk, note
     saved = []

@@ -76,17 +76,23 @@ def measure(content: str) -> tuple[str, int]:
 
 
 def create_notes(*, actor: Actor, store: Store, drafts: Sequence[Draft]) -> list[Note]:
-    with changing(store):
-        check_free(store, [draft.path for draft in drafts])
-        count(store, len(drafts))
-        now = clock.now()
-        notes = [draft.note(store, now) for draft in drafts]
-        check_keys_free(store, [note.key for note in notes if note.key])
-        sql.insert(notes)
-        add_labels(notes)
-        add_conversations(store, notes)
-        record(actor, notes, Operation.CREATED, now)
-        index.add(store.scope_id, list(map(index_item, notes, drafts)))
+    with writing(store.lock_key):
+        return insert_notes(actor, store, drafts)
+
+
+def insert_notes(actor: Actor, store: Store, drafts: Sequence[Draft]) -> list[Note]:
+    """The caller holds the store's lock, and rolls back on an error."""
+    check_store(store)
+    check_free(store, [draft.path for draft in drafts])
+    count(store, len(drafts))
+    now = clock.now()
+    notes = [draft.note(store, now) for draft in drafts]
+    check_keys_free(store, [note.key for note in notes if note.key])
+    sql.insert(notes)
+    add_labels(notes)
+    add_conversations(store, notes)
+    record(actor, notes, Operation.CREATED, now)
+    index.add(store.scope_id, list(map(index_item, notes, drafts)))
     return notes
 
 
@@ -181,17 +187,21 @@ def remove(actor: Actor, store: Store, notes: Sequence[Note]) -> None:
 
 @contextmanager
 def changing(store: Store) -> Iterator[None]:
-    """A write to a store that is, now that the lock is held, still there and not archived."""
     with writing(store.lock_key):
-        state = sql.row(
-            "SELECT archived_at, note_count FROM stores_store WHERE id = %s AND tenant_id = %s",
-            [store.pk, store.tenant_id],
-        )
-        if state is None:
-            raise NotFound(STORE_NOT_FOUND)
-        check_live(state[0])
-        store.note_count = state[1]
+        check_store(store)
         yield
+
+
+def check_store(store: Store) -> None:
+    """Now that its lock is held, it must be there and not archived. Also reads its count anew."""
+    state = sql.row(
+        "SELECT archived_at, note_count FROM stores_store WHERE id = %s AND tenant_id = %s",
+        [store.pk, store.tenant_id],
+    )
+    if state is None:
+        raise NotFound(STORE_NOT_FOUND)
+    check_live(state[0])
+    store.note_count = state[1]
 
 
 def current(note: Note) -> Note:

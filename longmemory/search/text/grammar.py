@@ -59,12 +59,19 @@ def is_foreign(words: set[str]) -> bool:
 
 def _function_words(words: set[str]) -> frozenset[str]:
     """Those of the language that fits best. One word that is English too proves nothing."""
-    languages = _other_languages(accents=not all(map(str.isascii, words)))
+    accents, english = not "".join(words).isascii(), len(_ENGLISH & words)
+    if len(_any_other_language(accents=accents) & words) <= english:
+        return _ENGLISH
+    languages = _other_languages(accents=accents)
     other = max(languages.values(), key=lambda language: len(language & words))
-    shared = other & words
-    if len(shared) <= len(_ENGLISH & words):
+    if len(shared := other & words) <= english:
         return _ENGLISH
     return other if len(shared) > 1 or not spelling.english_lemma(min(shared)) else _ENGLISH
+
+
+@cache
+def _any_other_language(*, accents: bool) -> frozenset[str]:
+    return frozenset().union(*_other_languages(accents=accents).values())
 
 
 @cache
