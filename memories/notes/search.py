@@ -8,7 +8,6 @@ import numpy as np
 import orjson
 from django.db.models import Q
 
-from longmemory.core import clock
 from longmemory.core.db import sql
 from longmemory.search.arrays import Ints
 from longmemory.search.ranking.notes import NoteHit, Ranking
@@ -55,7 +54,7 @@ def result(hit: NoteHit, rows: dict[int, tuple[Any, ...]], sources: dict[int, So
         "memory_store_id": sources[store_id].public_id,
         "path": sources[store_id].mount_path + path,
         "text": text[hit.start : hit.end],
-        "occurred_at": clock.stamp(sql.from_column(at)),
+        "occurred_at": sql.stamp(at),
         "topic": paths.topic_of(path),
         "metadata": {} if labels == "{}" else orjson.loads(labels),
         "pinned": bool(is_pinned),

@@ -93,6 +93,11 @@ def from_column(value: datetime) -> datetime:
     return value if value.tzinfo else datetime.combine(value, value.time(), UTC)
 
 
+def stamp(value: datetime) -> str:
+    """`clock.stamp` of a time from a row, which both databases give in UTC."""
+    return value.isoformat("T", "milliseconds")[:23] + "Z"
+
+
 def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     """Runs short enough for one statement's parameters, or for one short transaction."""
     remaining = iter(values)

@@ -148,9 +148,9 @@ class Evidence:
 
     def _similar_words(self, corpus: Corpus) -> tuple[Ints, Ints, Floats]:
         index, lexicon = corpus.index, corpus.index.lexicon
-        cosines = (lexicon.vectors @ unit(self._key_vectors[:, :WORD_DIMENSIONS]).T).ravel()
-        close = np.flatnonzero(cosines > MIN_SIMILARITY)
-        similar, words = np.divmod(close, max(len(self.key_words), 1))
+        cosines = (unit(self._key_vectors[:, :WORD_DIMENSIONS]) @ lexicon.vectors.T).ravel()
+        (close,) = (cosines > MIN_SIMILARITY).nonzero()
+        words, similar = np.divmod(close, max(len(lexicon.slots), 1))
         slots = lexicon.slots[similar]
         sizes = index.sizes[slots]
         closeness = ((cosines[close] - MIN_SIMILARITY) / (1 - MIN_SIMILARITY)) ** 0.7

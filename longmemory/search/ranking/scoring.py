@@ -59,10 +59,10 @@ def among(entries: Entries, refs: Refs) -> Mask:
 
 
 def score(evidence: Evidence, weights: Mapping[str, float] = WEIGHTS) -> Floats:
-    total = np.zeros(len(evidence.timeline), np.float32)
-    for name, weight in weights.items():
-        if (values := SIGNALS[name](evidence)) is not None:
-            total += weight * values
+    found = {name: values for name in weights if (values := SIGNALS[name](evidence)) is not None}
+    table = np.array([*found.values()], np.float32).reshape(len(found), len(evidence.timeline))
+    table *= np.array([weights[name] for name in found], np.float32)[:, None]
+    total: Floats = table.sum(axis=0)  # `@` may round equal entries differently.
     return total
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import filterfalse
 from math import log
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ def judge(pieces: Sequence[int], vector: Floats, words: Sequence[Word]) -> Judge
 def is_plainly_foreign(words: Sequence[Word]) -> bool:
     """A rule, since the examples can't show every script and language."""
     spelt = {word.lower: bool(word.parts) for word in words if not word.lower.isdigit()}
-    if 3 * sum(not word.isascii() and word[0].isalpha() for word in spelt) > len(spelt):
+    if 3 * sum(word[0].isalpha() for word in filterfalse(str.isascii, spelt)) > len(spelt):
         return True
     if len(spelt) > 3 and 2 * sum(spelt.values()) > len(spelt):  # Most are in no dictionary.
         return True
@@ -74,7 +75,7 @@ def grams(pieces: list[int]) -> list[int]:
 
 def shape(pieces: list[int], words: Sequence[Word]) -> tuple[float, float]:
     """The text's length, and the share of its words that no English dictionary has."""
-    unknown = sum(bool(word.parts) or not word.lower.isascii() for word in words)
+    unknown = len([word for word in words if word.parts or not word.lower.isascii()])
     return log(len(pieces)) - 2.5, 4 * unknown / max(len(words), 1)
 
 

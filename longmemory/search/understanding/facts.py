@@ -40,15 +40,15 @@ class Facts:
         is_foreign = entries.foreign > 0
         odds = fact_odds(timeline)
         rows, about = possible_facts(timeline, odds)
-        first, kept = _unchanged(earlier, entries.id[rows], about)
+        ids = entries.id[rows]
+        first, kept = _unchanged(earlier, ids, about)
         if first < len(rows):
             new = find_links(statements(timeline, vectors, odds, rows, about), first)
             kept = Links.joined([kept, new])
         links = Links(rows[kept.old], rows[kept.new], kept.probability)
         chances = np.where(is_foreign, UNJUDGED * (1 - timeline.is_assistant), probability(odds))
         changeable = probability(entries.changeable.astype(np.float32) / ODDS_LEVELS)
-        made_from = entries.id[rows], about, kept
-        return cls(chances, changeable, is_foreign, rows, about, links, made_from)
+        return cls(chances, changeable, is_foreign, rows, about, links, (ids, about, kept))
 
     @classmethod
     def joined(cls, several: Sequence[Self]) -> Self:
@@ -110,7 +110,9 @@ class Facts:
     def main_areas(self) -> Ints:
         """For every entry, its likeliest area, or -1 where none stands out."""
         areas = np.full(len(self.probability), -1)
-        areas[self.rows] = np.where(self.about.max(axis=1) > 0.65, self.about.argmax(axis=1), -1)
+        likeliest = self.about.argmax(axis=1)
+        stands_out = self.about[np.arange(len(likeliest)), likeliest] > 0.65
+        areas[self.rows] = np.where(stands_out, likeliest, -1)
         return areas
 
 
@@ -127,7 +129,8 @@ def statements(
 ) -> Statements:
     entries = timeline.entries
     own = vectors[rows, :LINK_DIMENSIONS].astype(np.float32)
-    own += vectors[rows - 1, :LINK_DIMENSIONS] * timeline.is_short_answer[rows, None]
+    (answers,) = timeline.is_short_answer[rows].nonzero()
+    own[answers] += vectors[rows[answers] - 1, :LINK_DIMENSIONS]
     columns = [odds[rows], entries.change[rows], entries.changeable[rows]]
     return Statements(
         entries.ref[rows],
@@ -135,7 +138,7 @@ def statements(
         np.stack(columns, axis=1) / np.array([1, ODDS_LEVELS, ODDS_LEVELS], np.float32),
         about,
         unit(unit(own) - weights()["changes.centre"]),
-        entries.keywords[rows],
+        entries.keywords.take(rows, axis=0),
     )
 
 
@@ -150,10 +153,12 @@ def fact_odds(timeline: Timeline) -> Floats:
 def _areas(timeline: Timeline, rows: Ints) -> Floats:
     """With a share of those of the question that a short line answers, and of the reply."""
     table = timeline.entries.about
-    has_reply = timeline.next(timeline.is_assistant)[rows, None]
-    replies = table[np.minimum(rows + 1, len(table) - 1)] * (REPLY_WEIGHT * has_reply)
-    questions = table[rows - 1] * (2 * timeline.is_short_answer[rows, None].astype(np.float32))
-    return unit((table[rows] + replies + questions) / AREA_LEVELS)
+    areas = table.take(rows, axis=0).astype(np.float32)
+    (replied,) = timeline.next(timeline.is_assistant)[rows].nonzero()
+    areas[replied] += table.take(rows[replied] + 1, axis=0) * np.float32(REPLY_WEIGHT)
+    (answers,) = timeline.is_short_answer[rows].nonzero()
+    areas[answers] += table.take(rows[answers] - 1, axis=0) * np.float32(2)
+    return unit(areas / AREA_LEVELS)
 
 
 def _unchanged(earlier: Facts | None, ids: Ints, about: Floats) -> tuple[int, Links]:
@@ -162,6 +167,7 @@ def _unchanged(earlier: Facts | None, ids: Ints, about: Floats) -> tuple[int, Li
         return 0, NO_LINKS
     old_ids, old_about, links = earlier.made_from
     both = min(len(ids), len(old_ids))
-    same = (ids[:both] == old_ids[:both]) & (about[:both] == old_about[:both]).all(axis=1)
-    count = int(np.append(same, False).argmin())
+    (other_ids,) = (ids[:both] != old_ids[:both]).nonzero()
+    other_areas = np.flatnonzero(about[:both] != old_about[:both]) // about.shape[1]
+    count = int(min([both, *other_ids[:1], *other_areas[:1]]))
     return count, links.before(count)
