@@ -20,7 +20,8 @@ def inline(text: str) -> str:
         text = HEADING_MARK.sub(" ", text)
     if "[" in text or "［" in text:
         text = RULE_MARK.sub(lambda mark: mark[0].translate(ROUND_BRACKETS), text)
-    return " ".join(text.split())
+    is_tidy = text.isprintable() and "  " not in text  # No other white space is printable.
+    return text.strip() if is_tidy else " ".join(text.split())
 
 
 def estimate_tokens(chars: int) -> int:

@@ -36,7 +36,7 @@ class Evidence:
         self.searched = self._undampened() if dampen else np.ones(len(query.words), bool)
 
     def asks(self, cue: Cue) -> bool:
-        return bool(self.query.cues & cue.value)
+        return bool(self.query.cues & cue)
 
     @cached_property
     def reported(self) -> Mask:

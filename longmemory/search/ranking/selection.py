@@ -48,7 +48,7 @@ class _Choice:
         self.rows: dict[int, None] = {}
         self.results: set[int] = set()
         self.chars = 0
-        self.waiting = [self._entry(row) for row in worth]
+        self.waiting = [self._entry(row) for row in worth if worth[row] > MIN_WORTH]
         heapq.heapify(self.waiting)
 
     def add(self, row: int) -> None:
@@ -58,7 +58,8 @@ class _Choice:
         for chance, later in self.successors(row):
             if self.scores[later] > -np.inf:
                 self.worth[later] += chance * (CORRECTION + self.worth[row])
-                heapq.heappush(self.waiting, self._entry(later))
+                if self.worth[later] > MIN_WORTH:
+                    heapq.heappush(self.waiting, self._entry(later))
 
     def fill(self, chars: int) -> None:
         while self.waiting and -self.waiting[0][0] > MIN_WORTH:

@@ -80,14 +80,15 @@ class Timeline:
     entries: Entries
     opens_session: Mask
     follows: Mask  # the entry before, in one session and with none left out between them
-    _cues: dict[Cue, Floats] = field(default_factory=dict)
+    _cues: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, entries: Entries, places: Ints | None = None) -> Self:
         """Of a part of a scope, `places` are consecutive where no entry is left out."""
         pauses = entries.occurred_at[1:] - entries.occurred_at[:-1]
         switches = entries.conversation[1:] != entries.conversation[:-1]
-        opens = np.append(True, (pauses > SESSION_GAP_SECONDS) | switches)[: len(entries)]
+        opens = np.ones(len(entries), bool)
+        opens[1:] = (pauses > SESSION_GAP_SECONDS) | switches
         if places is None:
             return cls(entries, opens, ~opens)
         return cls(entries, opens, ~opens & (np.diff(places, prepend=0) == 1))
@@ -101,12 +102,12 @@ class Timeline:
         return cls(entries, opens, np.concatenate([one.follows for one in several]))
 
     def __len__(self) -> int:
-        return len(self.entries)
+        return len(self.follows)
 
-    def has(self, cue: Cue) -> Floats:
+    def has(self, cue: int) -> Floats:
         """One where an entry has the cue, or every one of several."""
         if cue not in self._cues:
-            self._cues[cue] = (self.entries.cues & cue.value == cue.value).astype(np.float32)
+            self._cues[cue] = (self.entries.cues & cue == cue).astype(np.float32)
         return self._cues[cue]
 
     @cached_property
@@ -137,7 +138,7 @@ class Timeline:
     def relative_length(self) -> Floats:
         """The logarithm of each entry's length over the mean."""
         words = self.entries.words.astype(np.float32)
-        return np.log(words / max(words.mean(), 1) + 0.1, dtype=np.float32)
+        return np.log(words / max(words.sum() / len(words), 1) + 0.1, dtype=np.float32)
 
     @cached_property
     def session(self) -> Ints:

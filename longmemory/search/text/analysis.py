@@ -54,9 +54,9 @@ TRAITS = np.dtype(
 _pack_traits = struct.Struct(f"<qqiiiiiidd4b{KEYWORDS}H").pack
 
 _PUNCTUATION_CUES = {
-    Cue.QUESTION.value: re.compile(r"[?？؟]"),
-    Cue.QUANTITY.value: re.compile(r"\d"),
-    Cue.NAME.value: re.compile(r"[a-z] [A-Z][a-z]"),
+    Cue.QUESTION: re.compile(r"[?？؟]"),
+    Cue.QUANTITY: re.compile(r"\d"),
+    Cue.NAME: re.compile(r"[a-z] [A-Z][a-z]"),
 }
 
 
@@ -129,7 +129,7 @@ class _Text:
 
 
 def _speaker_cues(name: str) -> int:
-    return int(Cue.SPEAKER | Cue.ASSISTANT if name.lower() in ASSISTANT_NAMES else Cue.SPEAKER)
+    return Cue.SPEAKER | Cue.ASSISTANT if name.lower() in ASSISTANT_NAMES else Cue.SPEAKER
 
 
 def _sentence_cues(speech: str, found: list[Word]) -> int:

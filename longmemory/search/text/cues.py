@@ -4,7 +4,13 @@ import enum
 from collections.abc import Set
 
 
-class Cue(enum.IntFlag):
+class Cue(enum.IntEnum):
+    """One bit each. An `IntFlag` would run Python code for every `|` and `&`."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return 1 << count
+
     SPEAKER = enum.auto()  # starts with "Name:"
     ASSISTANT = enum.auto()
     MERGES = enum.auto()  # shown once with its copies
@@ -44,7 +50,7 @@ _MARKERS = {
 _CUES_OF_WORD: dict[str, int] = {}
 for _cue, _words in _MARKERS.items():
     for _word in _words.split():
-        _CUES_OF_WORD[_word] = _CUES_OF_WORD.get(_word, 0) | _cue.value
+        _CUES_OF_WORD[_word] = _CUES_OF_WORD.get(_word, 0) | _cue
 
 
 def of_words(lower_words: Set[str]) -> int:

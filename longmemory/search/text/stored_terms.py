@@ -4,6 +4,7 @@ A flagged number is a term, with its count in the low bits. A word that has a ve
 its pieces, which are too small to set the flag.
 """
 
+import struct
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,7 +30,8 @@ class StoredTerms(NamedTuple):
         items = np.frombuffer(b"".join(blobs), ITEM)
         (places,) = (items.astype(np.uint16) >= IS_TERM).nonzero()
         edges = np.fromiter(map(len, (b"", *blobs)), np.int64).cumsum() // ITEM.itemsize
-        return cls(items, places, np.diff(places.searchsorted(edges)))
+        firsts = places.searchsorted(edges)
+        return cls(items, places, firsts[1:] - firsts[:-1])
 
     @property
     def terms(self) -> Ints:
@@ -48,11 +50,14 @@ class StoredTerms(NamedTuple):
 
 
 def of_words(found: list[Word]) -> bytes:
-    counts = Counter([word.term for word in found])
-    counts.update([part for word in found for part in word.parts])
+    terms = [word.term for word in found] + [part for word in found for part in word.parts]
     pieces = {word.term: word.pieces for word in found}
-    pairs = ((term | IS_TERM | count, pieces.get(term)) for term, count in counts.items())
-    return np.array([item for pair in pairs for item in pair if item], ITEM).tobytes()
+    items = []
+    for term, count in Counter(terms).items():
+        items.append(term | IS_TERM | count)
+        if packed := pieces.get(term):
+            items.append(packed)
+    return struct.pack(f"<{len(items)}q", *items)
 
 
 def of_counts(terms: Ints, counts: Ints | int) -> bytes:

@@ -49,8 +49,11 @@ def of_pieces(rows: Ints) -> Floats:
 @lru_cache(maxsize=20_000)
 def weight_of_word(packed: int) -> float:
     """How much a word says."""
-    vector = of_words(np.array([packed], np.uint64))
-    return float(np.linalg.norm(vector)) / SCALE if packed else CODE_WEIGHT
+    if not packed:
+        return CODE_WEIGHT
+    rows = [packed >> 16 * place & 0xFFFF for place in range(PIECES_PER_WORD)]
+    vector = _table().take(rows, axis=0).sum(axis=0, dtype=np.float32)
+    return float(np.sqrt(vector @ vector)) / SCALE
 
 
 def quantised(vector: Floats) -> bytes:

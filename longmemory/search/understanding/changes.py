@@ -62,7 +62,8 @@ def find_links(facts: Statements, first: int) -> Links:
 
 
 def _links(facts: Statements, pairs: Pairs) -> Links:
-    odds = np.where(pairs.is_real, log_odds("changes", pairs.features), -np.inf)
+    every_pair = log_odds("changes", pairs.features.reshape(pairs.old.size, -1))
+    odds = np.where(pairs.is_real, every_pair.reshape(pairs.old.shape), -np.inf)
     ends_nothing = np.zeros((len(odds), 1), np.float32)
     probabilities = softmax(np.hstack([odds, ends_nothing]))[:, :-1]
     # A remark such as "Could not find my passport number" ends nothing.
@@ -81,29 +82,30 @@ def candidate_pairs(facts: Statements, first: int = 0) -> Iterator[Pairs]:
         closeness = places[start : new[-1] + 1] @ places[lowest : new[-1]].T
         closeness[:, start - lowest :][new[:, None] <= new[:-1]] = -np.inf
         count = min(CANDIDATES, closeness.shape[1])
-        old = closeness.argpartition(-count)[:, -count:] + lowest
+        closest = closeness.argpartition(-count)[:, -count:].T.copy()
+        old, closeness = closest + lowest, closeness[new - start, closest]
         # A long text's passages don't end each other.
-        is_real = (old < new[:, None]) & (facts.ref[old] != facts.ref[new, None])
-        yield Pairs(new, old, _features(facts, new, old, is_real), is_real)
+        is_real = (old < new) & (facts.ref[old] != facts.ref[new])
+        features = _features(facts, new, old, np.where(is_real, closeness, 0), is_real)
+        yield Pairs(new, old.T, features.T.copy(), is_real.T)
 
 
-def _features(facts: Statements, new: Ints, old: Ints, is_real: Ints) -> Floats:
-    cosines = np.vecdot(facts.vectors[old], facts.vectors[new, None])
-    overlaps = np.vecdot(facts.about[old], facts.about[new, None])
-    # By keyword, candidate and fact: NumPy is quick where the last axis is long.
-    own, others = facts.keywords[new].T.copy(), facts.keywords[old].T.copy()
-    shared = (own[:, None] == others[:, None]).any(axis=0) & (own[:, None] > 0)
-    holders = np.maximum((shared & is_real.T).sum(axis=1, keepdims=True, dtype=np.float32), 1)
-    closeness = (cosines + AREA_WEIGHT * overlaps) * is_real
+def _features(facts: Statements, new: Ints, old: Ints, closeness: Floats, is_real: Ints) -> Floats:
+    """By feature, candidate and new fact. NumPy is quickest with the longest axis last."""
+    overlaps = np.vecdot(facts.about.take(old, axis=0), facts.about[new])
+    keywords, odds = facts.keywords.T, facts.odds.T / 3
+    words = keywords.take(new, axis=1)[:, None].repeat(len(old), axis=1)
+    shared = (words == keywords.take(old, axis=1)[:, None]).any(axis=0) & (words > 0)
+    holders = np.maximum((shared & is_real).sum(axis=1, keepdims=True, dtype=np.float32), 1)
     columns = [
-        3 * (closeness - closeness.max(axis=1, keepdims=True)),
-        3 * (closeness - closeness.mean(axis=1, keepdims=True)),
-        3 * cosines,
+        3 * (closeness - closeness.max(axis=0)),
+        3 * (closeness - closeness.sum(axis=0) / len(old)),
+        3 * (closeness - AREA_WEIGHT * overlaps),  # The cosine.
         2 * overlaps,
-        np.log1p(shared.sum(axis=0).T),
-        np.log1p((shared / holders).sum(axis=0).T),
-        facts.session[old] == facts.session[new, None],
-        *np.moveaxis(facts.odds[old] / 3, -1, 0),
-        *np.broadcast_to(facts.odds[new].T[..., None] / 3, (3, *old.shape)),
+        np.log1p(shared.sum(axis=0, dtype=np.float32)),
+        np.log1p((shared / holders).sum(axis=0)),
+        facts.session[old] == facts.session[new],
+        *odds.take(old, axis=1),
+        *odds[:, None, new].repeat(len(old), axis=1),
     ]
-    return np.stack(columns, axis=-1, dtype=np.float32)
+    return np.array(columns, np.float32)
