@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from longmemory.core import clock
 from longmemory.core.errors import Conflict, Invalid
@@ -44,7 +44,9 @@ def copy_notes(attempt: Attempt, source: Store, target: Store) -> None:
 
 def copy_of(note: Note) -> Draft:
     details = {name: getattr(note, name) for name in DETAILS if name != "replaces"}
-    return Draft(note.path, note.content, Details(**details))  # type: ignore[typeddict-item]
+    draft = Draft(note.path, note.content, cast(Details, details))
+    draft.fields |= {"created_at": note.created_at, "updated_at": note.updated_at}
+    return draft
 
 
 def write(attempt: Attempt, source: Store, target: Store, taken: Sequence[Taken]) -> list[Note]:

@@ -5,8 +5,8 @@ import re
 LONGEST = 2000  # characters
 _IDLE = re.compile(r"(?<!\S)(?:an?|[Tt]he) |^An? |(?<=\w)[.,!:]+(?!\S)|[`\"]")
 _HAS_DIGIT = re.compile(r"\d").search
-_REPORTS = frozenset("completed executed failed finished passed ran succeeded took".split())
-_CLAIMS = frozenset("are i is must my now port should use version".split())
+_REPORTS = {"completed", "executed", "failed", "finished", "passed", "ran", "succeeded", "took"}
+_CLAIMS = {"are", "i", "is", "must", "my", "now", "port", "should", "use", "version"}
 
 
 def wordings(text: str) -> tuple[str, str]:

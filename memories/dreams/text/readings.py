@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -15,6 +15,7 @@ SAVED_NAME = re.compile(r"/[0-9a-f]{12}\.md$")
 PATH_WORD = re.compile(r"[^\W\d_]+|\d+")
 PATH_DATE = re.compile(r"\d{4}[-/]?\d\d[-/]?\d\d")
 FEW_WORDS = 2
+AT_ONCE = timedelta(minutes=1)
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Reading:
     path: str
     content: str
     occurred_at: datetime
+    created_at: datetime | None = None
     dated: bool = False
     expires_at: datetime | None = None
     pinned: bool = False
@@ -75,7 +77,13 @@ class Reading:
         is_event = is_relative or any(statement.is_past for statement in self.statements)
         if is_event and (written := PATH_DATE.search(SAVED_NAME.sub("", self.path))):
             return written[0]
-        return self.occurred_at.date().isoformat() if self.dated or is_relative else ""
+        has_day = is_relative or (self.dated and (is_event or self.is_backdated))
+        return self.occurred_at.date().isoformat() if has_day else ""
+
+    @property
+    def is_backdated(self) -> bool:
+        """The save call dates every memory, by default with the time of the call."""
+        return not self.created_at or abs(self.created_at - self.occurred_at) > AT_ONCE
 
 
 def path_words(text: str) -> set[str]:

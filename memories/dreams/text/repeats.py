@@ -9,6 +9,7 @@ from memories.dreams.text.readings import Reading
 from memories.dreams.text.statements import Statement, is_common_word
 
 CANDIDATES = 50  # notes with one of its sentences that a note is compared with
+LATEST_START = 100  # in sentences: how far into a note another is looked for
 LONGEST_REORDERED = 10  # words
 
 
@@ -58,7 +59,7 @@ def has_details(kept: Reading, note: Reading) -> bool:
 def says_all(kept: Reading, note: Reading) -> bool:
     """Whether the note's sentences stand in `kept`, together and in order."""
     wanted = note.statements
-    for start in range(len(kept.statements) - len(wanted) + 1):
+    for start in range(min(len(kept.statements) - len(wanted) + 1, LATEST_START)):
         if all(implies(kept.statements[start + n], each) for n, each in enumerate(wanted)):
             return True
         if note.is_subjectless or qualifies_what_follows(kept.statements[start], note):

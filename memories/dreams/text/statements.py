@@ -127,7 +127,7 @@ class Reader:
             self.phrase("")
         elif token == ",":
             self.phrase("")
-        elif lower == "to" and "prefer" in said.words[:-1]:
+        elif lower == "to" and "prefer" in said.words[-5:-1]:
             self.add(token, "over")
         elif lower in v.ROLES and not is_last:
             self.phrase(v.ROLES[lower])
@@ -189,10 +189,11 @@ def tokens_of(sentence: str) -> Iterator[str]:
     text = CONTRACTION.sub(lambda end: CONTRACTIONS.get(end[0].lower(), " 's"), text)
     text = TIME.sub(lambda time: f"{time[1]}{time[2] or ''}{time[3].lower()}m", text)
     text = THOUSANDS.sub(lambda number: number[0].replace(",", ""), UNIT.sub(r"\1 ", text))
+    has_digit = any(map(str.isdigit, text))  # Then a dash may be a minus or a range.
     for chunk in HYPHENATED.sub(split_compound, text).split():
         bare = chunk.rstrip(QUOTES + ".,:;!?。！").lstrip(QUOTES)
         if chunk in ("=", "-", "–", "—"):
-            yield ":" if chunk == "=" or not any(map(str.isdigit, text)) else "-"
+            yield ":" if chunk == "=" or not has_digit else "-"
         else:
             yield chunk if chunk == POSSESSIVE else bare or chunk
             yield from (
