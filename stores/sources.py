@@ -8,24 +8,27 @@ from longmemory.core.errors import NotFound
 from stores.mounts import ROOT
 from stores.tasks import TASK_NOT_FOUND
 
+IS_CHANGING = "EXISTS (SELECT 1 FROM stores_folderchange c WHERE c.store_id = s.id)"
+
 
 class Source(NamedTuple):
     store_id: int
     scope_id: int
     public_id: str
     mount_path: str  # What goes before a note's path in a result.
+    is_changing: bool  # A large folder in it is being moved or deleted.
 
 
 def own_source(tenant_id: int, owner_name: str) -> tuple[int | None, list[Source]]:
     """An owner's row id and own store, each if there is one."""
     found = sql.row(
-        "SELECT o.id, s.id, s.scope_id, s.public_id FROM tenants_owner o"
+        f"SELECT o.id, s.id, s.scope_id, s.public_id, {IS_CHANGING} FROM tenants_owner o"
         " LEFT JOIN stores_store s ON s.owner_id = o.id WHERE o.tenant_id = %s AND o.name = %s",
         [tenant_id, owner_name],
     )
     if found is None:
         return None, []
-    return found[0], [Source(found[1], found[2], found[3], ROOT)] if found[1] else []
+    return found[0], [Source(found[1], found[2], found[3], ROOT, found[4])] if found[1] else []
 
 
 def shared_sources(
@@ -39,7 +42,7 @@ def shared_sources(
 
 def task_sources(tenant_id: int, owner_name: str | None, task_id: str) -> list[Source]:
     found = sql.rows(
-        "SELECT o.name, s.id, s.scope_id, s.public_id, m.path FROM stores_task t"
+        f"SELECT o.name, s.id, s.scope_id, s.public_id, m.path, {IS_CHANGING} FROM stores_task t"
         " JOIN tenants_owner o ON o.id = t.owner_id LEFT JOIN stores_mount m ON m.task_id = t.id"
         " LEFT JOIN stores_store s ON s.id = m.store_id"
         " WHERE t.public_id = %s AND o.tenant_id = %s ORDER BY m.id",
@@ -54,7 +57,7 @@ def named_sources(tenant_id: int, public_ids: Sequence[str]) -> list[Source]:
     if not public_ids:
         return []
     found = sql.rows(
-        "SELECT id, scope_id, public_id, '' FROM stores_store WHERE tenant_id = %s"
+        f"SELECT id, scope_id, public_id, '', {IS_CHANGING} FROM stores_store s WHERE tenant_id = %s"
         f" AND owner_id IS NULL AND public_id IN ({sql.marks(public_ids)}) ORDER BY id",
         [tenant_id, *public_ids],
     )

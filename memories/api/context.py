@@ -102,9 +102,9 @@ class Writer:
 
 def passage_line(passage: Result) -> str:
     page = f", page {passage['page']}" if passage["page"] else ""
-    heading = passage["heading"]
-    heading = f", {heading}" if heading and not passage["text"].startswith(heading) else ""
-    return "- From " + inline(f"{passage['name']}{page}{heading}: {passage['text']}")
+    heading, text = passage["heading"], passage["text"]
+    heading = f", {heading}" if heading and heading not in text.splitlines() else ""
+    return "- From " + inline(f"{passage['name']}{page}{heading}: {text}")
 
 
 def joined(top: list[str], sections: list[Section]) -> str:

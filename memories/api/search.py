@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
 from django.conf import settings
 
 from documents.search import find_passages
@@ -14,6 +15,8 @@ from longmemory.search.selectors import Query, rank
 from longmemory.tenants.actors import Actor
 from memories.api.context import Writer
 from memories.api.serializers.search import MAX_QUERY_CHARS
+from memories.notes.folders import undeleted
+from memories.notes.labels import id_array
 from memories.notes.search import Found, filtered, pinned, read_ranking
 from memories.searchlog.recording import logged
 from preferences.events.search import find_events
@@ -83,6 +86,8 @@ class Search:
         self.shared = shared_sources(
             self.tenant_id, name, request.get("task_id"), request.get("memory_store_ids", ())
         )
+        if paths := request.get("mount_paths"):  # By store id. MCP mounts stores with no task.
+            self.shared = [s._replace(mount_path=paths.get(s.public_id, "")) for s in self.shared]
         self.sources += self.shared
         self.timings: dict[str, float] = {}
 
@@ -106,6 +111,12 @@ class Search:
             return Found()
         request, store_ids = self.request, [source.store_id for source in self.sources]
         shared = f"shared stores of {self.tenant_id}"
+        only = filtered(store_ids, request.get("topics", ()), request.get("metadata", {}))
+        pins = pinned(store_ids)
+        if any(source.is_changing for source in self.sources):
+            left = id_array(undeleted(store_ids))
+            only = left if only is None else np.intersect1d(only, left)
+            pins = np.intersect1d(pins, left).astype(int).tolist()
         ranking = rank(
             self.query,
             [source.scope_id for source in self.sources],
@@ -114,8 +125,8 @@ class Search:
             is_default_count="memories" not in request and "limit" not in request,
             since=self.since,
             before=self.before,
-            only=filtered(store_ids, request.get("topics", ()), request.get("metadata", {})),
-            include=pinned(store_ids),
+            only=only,
+            include=pins,
             groups={source.scope_id: shared for source in self.shared},
             said=[m.text for m in request.get("messages", ()) if m.is_spoken],
         )

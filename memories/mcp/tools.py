@@ -116,19 +116,17 @@ def search(caller: Caller, arguments: Json) -> str:
     Ask in plain words. A line marked [RULE] must never be broken."""
     given = caller.request(SearchRequest, arguments, "since", "before")
     mount_paths = {mount.store.public_id: mount.path for mount in caller.mounts}
-    given["memory_store_ids"] = [*given.get("memory_store_ids", ()), *mount_paths]
+    if mount_paths:
+        stores = {"memory_store_ids": [*given.get("memory_store_ids", ()), *mount_paths]}
+        given |= stores | {"mount_paths": mount_paths, "as_sent": given["as_sent"] | stores}
     found = searching.search(actor=caller.actor, request=given)
-    ids = [
-        id_line(memory, mount_paths.get(memory["memory_store_id"], ""))
-        for memory in found["memories"] + found["related"]
-        if memory["in_context"]
-    ]
+    ids = [id_line(each) for each in found["memories"] + found["related"] if each["in_context"]]
     parts = [found["context"], "\n".join(["### Ids and paths", *ids]) if ids else ""]
     return "\n\n".join(filter(None, parts)) or "Nothing found."
 
 
-def id_line(memory: Json, mount_path: str) -> str:
-    return f"- {memory['id']} " + inline(f"{mount_path}{memory['path']} {memory['text'][:40]}")
+def id_line(memory: Json) -> str:
+    return f"- {memory['id']} " + inline(f"{memory['path']} {memory['text'][:40]}")
 
 
 def recall(caller: Caller, arguments: Json) -> str:

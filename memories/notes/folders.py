@@ -184,6 +184,17 @@ def pending_at(store_id: int, path: str) -> FolderChange | None:
     return None
 
 
+def undeleted(store_ids: Sequence[int]) -> QuerySet[Note]:
+    """The stores' notes as they will be once the deletions under way are complete."""
+    notes = Note.objects.filter(store_id__in=store_ids)
+    for change in FolderChange.objects.filter(store__in=store_ids, target=None):
+        low, high = paths.inside(change.old)
+        notes = notes.exclude(
+            store=change.store_id, path__gte=low, path__lt=high, pk__lte=change.last_note_id
+        )
+    return notes
+
+
 def with_stores() -> QuerySet[FolderChange]:
     return FolderChange.objects.select_related("store", "target")
 

@@ -241,7 +241,8 @@ def test_attached_stores_are_mounted_and_searched(api):
     assert "Be brief." in rpc(api, "initialize").ok()["result"]["instructions"]
     assert not call(api, "memory", write)[0]
     assert repo.texts() == {"/new.md": "Visit Ghent"}
-    assert f"{write['path']} Visit Ghent" in call(api, "search", {"query": "Ghent"})[1]
+    found = call(api, "search", {"query": "Ghent"})[1]
+    assert f", {write['path']}] Visit Ghent" in found and f" {write['path']} Visit" in found
     api.put("/v1/users/ann/stores", {"resources": [repo.resource(access="read_only")]}).ok()
     assert "read-only" in call(api, "memory", write)[1]
     assert api.every("/v1/memory_stores", kind="own") == []

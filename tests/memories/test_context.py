@@ -108,3 +108,15 @@ def test_a_shared_note_shows_its_path(api):
     api.post(f"/v1/memory_stores/{store}/memories", note).ok()
     context = api.search("how do I run the tests?", memory_store_ids=[store])["context"]
     assert context.endswith(", /howto/tests.md] Run the tests with make check")
+
+
+def test_a_passage_shows_its_heading_once(api):
+    text = "# Travel\n## Flights\nEconomy under six hours."
+    api.post("/v1/documents", {"name": "policy.md", "text": text}).ok()
+    context = api.search("economy flights")["context"]
+    assert context.endswith("- From policy.md: Travel Flights Economy under six hours.")
+
+
+def test_an_unknown_store_is_named_by_its_field(api):
+    body = {"query": "tea", "memory_store_ids": ["memstore_" + "0" * 32]}
+    assert api.post("/v1/search", body).error(404).startswith("memory_store_ids: ")

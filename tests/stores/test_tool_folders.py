@@ -120,6 +120,14 @@ def test_a_view_never_shows_half_a_move(tool, large, monkeypatch, path):
     assert "/memories/a" not in shown and shown.count("3B\t/memories/b/") == 5
 
 
+def test_a_search_never_shows_half_a_deletion(api, tool, large, monkeypatch):
+    api.save({"text": "pinned", "topic": "a/z", "pinned": True})
+    crash(tool, monkeypatch, DELETE)
+    large.write("/a/9", "new")
+    assert sorted(api.found("pinned")) == ["new", "other"]
+    assert api.found("any", topics=["a"]) == ["new"]
+
+
 def test_a_note_written_during_a_deletion_stays(tool, large, monkeypatch):
     interrupt(monkeypatch, lambda: large.write("/a/9"))
     tool(**DELETE)
