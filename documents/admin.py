@@ -16,7 +16,7 @@ from longmemory.console.forms import InTenant
 from longmemory.console.lookups import containing, trimmed
 from longmemory.console.options import ServiceAdmin
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
-from longmemory.console.uploads import receive
+from longmemory.console.posts.uploads import receive
 from longmemory.console.views import (
     Link,
     confirm,

@@ -8,7 +8,7 @@ class DocumentsConfig(AppConfig):
         from documents import maintenance, removal
         from documents.models import Document, Passage
         from longmemory.maintenance import registry
-        from stores.passwords import register_texts
+        from stores.texts import register_texts
 
         registry.sources.append(maintenance.indexed_collections)
         registry.deletions.append(removal.pending_deletions)

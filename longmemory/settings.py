@@ -96,7 +96,7 @@ TEMPLATES = [
 ]
 
 UNFOLD = theme.UNFOLD
-CSRF_FAILURE_VIEW = "longmemory.console.resending.csrf_failure"
+CSRF_FAILURE_VIEW = "longmemory.console.posts.resending.csrf_failure"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")

@@ -8,7 +8,7 @@ handler500 = "longmemory.core.http.responses.failed_page"
 urlpatterns: list[URLPattern | URLResolver] = [
     # Search comes first: patterns are tried in order.
     path("", include("memories.api.urls")),
-    path("", include("memories.notes.urls")),
+    path("", include("memories.notes.api.urls")),
     path("", include("stores.urls")),
     path("", include("documents.urls")),
     path("", include("preferences.urls")),

@@ -11,7 +11,7 @@ class MemoriesConfig(AppConfig):
         from memories import maintenance
         from memories.models import Note, Version
         from memories.notes import details, folders
-        from stores.passwords import register_texts
+        from stores.texts import register_texts
 
         registry.sources.append(maintenance.indexed_stores)
         registry.chores[maintenance.apply_retention] = DAY

@@ -6,7 +6,7 @@ class PreferencesConfig(AppConfig):
 
     def ready(self) -> None:
         from preferences.models import Assertion, Person
-        from stores.passwords import register_texts
+        from stores.texts import register_texts
 
         register_texts("people", Person, "owner__tenant", ["name", "relation", "aliases"])
         texts = ["domain", "key", "value", "context"]

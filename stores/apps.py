@@ -6,7 +6,7 @@ class StoresConfig(AppConfig):
 
     def ready(self) -> None:
         from stores.models import Attachment, Mount, Store
-        from stores.passwords import register_texts
+        from stores.texts import register_texts
 
         register_texts("stores", Store, "tenant", ["name", "description", "metadata"])
         register_texts("attachments", Attachment, "store__tenant", ["instructions"])

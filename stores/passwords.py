@@ -2,18 +2,16 @@
 
 import base64
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import NamedTuple
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.db.models import Model
 from django.utils.crypto import salted_hmac
 
 from longmemory.core.db import sql
 from longmemory.core.db.scrubbing import request_scrub
-from longmemory.core.db.transactions import reading, writing
+from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid, Refused, Unavailable
 from longmemory.tenants.actors import Actor
 from stores.models import SavedPassword
@@ -135,37 +133,3 @@ def delete_password(*, actor: Actor, password: SavedPassword) -> None:
     with writing():
         SavedPassword.objects.filter(pk=password.pk).delete()
         request_scrub()
-
-
-class TextTable(NamedTuple):
-    kind: str
-    model: type[Model]
-    tenant: str
-    fields: Sequence[str]
-    key: str
-
-
-text_tables: list[TextTable] = []
-
-
-def register_texts(
-    kind: str, model: type[Model], tenant: str, fields: Sequence[str], key: str = "pk"
-) -> None:
-    """Say, in `AppConfig.ready()`, where an app keeps users' text.
-
-    `tenant` is the lookup from a row to its tenant. Rows with one `key` count as one of the `kind`.
-    """
-    text_tables.append(TextTable(kind, model, tenant, fields, key))
-
-
-@reading()  # On PostgreSQL, rows stream only inside a transaction.
-def count_holders(password: SavedPassword) -> dict[str, int]:
-    """How many stored things of each kind hold a password. It reads all of the tenant's text."""
-    wanted = Passwords([value_of(password)])
-    holders: dict[str, set[object]] = {table.kind: set() for table in text_tables}
-    for table in text_tables:
-        rows = table.model._default_manager.filter(**{table.tenant: password.tenant_id}).order_by()
-        for key, *texts in rows.values_list(table.key, *table.fields).iterator(200):
-            if wanted.found_in(texts):
-                holders[table.kind].add(key)
-    return {kind: len(keys) for kind, keys in holders.items()}

@@ -14,6 +14,7 @@ from longmemory.tenants.serializers import OwnerRequest
 from stores import passwords, serializers, services, tasks
 from stores.filters import StoreFilters
 from stores.models import PASSWORD_ID, STORE_ID, TASK_ID, SavedPassword, Store, Task
+from stores.texts import count_holders
 
 STORE_BODY_LIMIT = 10 * MB
 
@@ -134,7 +135,7 @@ class PasswordViewSet(ListModelMixin, TenantViewSet):
     def create(self, request: Request) -> Response:
         """Keep a secret encrypted, and from now on refuse any text that holds it."""
         password = passwords.save_password(actor=self.actor, **self.body(serializers.NewPassword))
-        found = vars(password) | {"found_in": passwords.count_holders(password)}
+        found = vars(password) | {"found_in": count_holders(password)}
         return Response(serializers.NewPasswordResult(found).data)
 
     @extend_schema(

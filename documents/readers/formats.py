@@ -13,7 +13,7 @@ from documents.readers.sections import Excerpt, cut
 
 VERSION = 1  # Raise it when files come to read differently. `ingest --sync` then reads them again.
 
-# Each format is a module here, imported on use so that a child process starts quickly.
+# Each format is a module or a package here, imported on use so that a child process starts quickly.
 FORMATS = {
     ".pdf": "pdf",
     ".docx": "word",

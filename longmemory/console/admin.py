@@ -12,9 +12,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 
 from longmemory.console.access import require_superuser, signed_in
+from longmemory.console.accounts.staff import save_member
 from longmemory.console.forms import EditForm, Password
 from longmemory.console.options import ServiceAdmin
-from longmemory.console.staff import save_member
 from longmemory.console.templatetags.console import chip, when
 from longmemory.tenants.models import Tenant
 

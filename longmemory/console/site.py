@@ -9,9 +9,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import include, path, re_path
 from unfold.sites import UnfoldAdminSite
 
-from longmemory.console.resending import offer_again, sign_in_first, unsent_form
-from longmemory.console.signin import SignIn
-from longmemory.console.submissions import once
+from longmemory.console.accounts.signin import SignIn
+from longmemory.console.posts.resending import offer_again, sign_in_first, unsent_form
+from longmemory.console.posts.submissions import once
 from longmemory.console.views import PAGES, explaining, render
 from longmemory.core.errors import DomainError, Forbidden, NotFound, Unavailable
 

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from longmemory.console.access import acting
 from longmemory.console.middleware import UPLOAD_MB
 from longmemory.console.owners import USER, get_owner, owner_crumbs, render_tab
-from longmemory.console.uploads import receive
+from longmemory.console.posts.uploads import receive
 from longmemory.console.views import confirm, counted, paged, route, url
 from longmemory.tenants.models import Owner
 from memories.chat.conversations import forget_conversation, with_summary

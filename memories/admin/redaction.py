@@ -13,7 +13,8 @@ from memories.admin.history import VERSION, get_version, summary, version_before
 from memories.notes.redaction import redact_containing, redact_version
 from stores.admin.stores import crumbs
 from stores.models import SavedPassword
-from stores.passwords import count_holders, value_of
+from stores.passwords import value_of
+from stores.texts import count_holders
 
 NOTES_SHOWN = 50
 

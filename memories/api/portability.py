@@ -16,7 +16,7 @@ from longmemory.core.http.bodies import check_storable, invalid_at
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from longmemory.tenants.owners import ensure_owner, owner_lock_key
-from memories.notes import portability as memories
+from memories.notes.exports import portability as memories
 from memories.notes.folders import settled_store
 from preferences import portability as preferences
 from preferences.events import portability as events

@@ -12,7 +12,7 @@ from longmemory.core.http.serializers import Strict
 from memories.chat.messages import ConversationId
 from memories.chat.turns import hash_of
 from memories.models import CONVERSATION_ID, NOTE_ID, Conversation, Turn
-from memories.notes.importing import NOTE_IDS
+from memories.notes.exports.importing import NOTE_IDS
 from memories.notes.services import changing
 from stores.models import Store
 

@@ -8,7 +8,7 @@ class EventsConfig(AppConfig):
         from longmemory.maintenance import registry
         from preferences.events import maintenance
         from preferences.events.models import Event
-        from stores.passwords import register_texts
+        from stores.texts import register_texts
 
         registry.sources.append(maintenance.indexed_event_logs)
         texts = ["external_id", "kind", "domain", "text", "payload"]

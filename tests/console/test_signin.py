@@ -34,7 +34,7 @@ def test_five_failures_lock_that_name_for_a_while(db):
 
 
 def test_guessing_at_many_names_locks_the_address(db, monkeypatch):
-    monkeypatch.setattr("longmemory.console.throttle.TRIES_AN_ADDRESS", 3)
+    monkeypatch.setattr("longmemory.console.accounts.throttle.TRIES_AN_ADDRESS", 3)
     assert [Visitor().sign_in(name).status_code for name in "abcd"] == [200, 200, 200, 429]
     assert Visitor().sign_in("d", REMOTE_ADDR="127.0.0.2").status_code == 200
 

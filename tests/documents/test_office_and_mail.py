@@ -8,8 +8,8 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from documents.readers.base import UnreadableError
+from documents.readers.excel.number_formats import displayed
 from documents.readers.formats import read_as
-from documents.readers.number_formats import displayed
 from tests.documents import samples
 from tests.documents.samples import excerpts, lines, packed, workbook
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from pypdf.annotations import FreeText
 from pypdf.generic import NameObject, TextStringObject
 
-from documents.readers import typesetting
 from documents.readers.base import UnreadableError
 from documents.readers.formats import read_as
+from documents.readers.pdf import typesetting
 from tests.documents import samples
 from tests.documents.samples import docx, excerpts, lines, paragraph, run
 

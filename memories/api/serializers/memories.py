@@ -10,7 +10,7 @@ from longmemory.tenants.serializers import OwnerRequest
 from memories.chat.messages import ConversationId, Identifier, messages_field
 from memories.models import Note
 from memories.notes import paths
-from memories.notes.serializers import Content
+from memories.notes.api.serializers import Content
 from preferences.events.serializers import EventLogged, EventRequest
 from preferences.serializers import OpResult
 

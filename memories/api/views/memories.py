@@ -24,9 +24,9 @@ from memories.api.serializers.memories import (
 )
 from memories.chat.messages import Identifier
 from memories.models import NOTE_ID, Note
+from memories.notes.api.pagination import WholeStorePagination
 from memories.notes.copies import correct_memory
 from memories.notes.labels import filter_by_labels
-from memories.notes.pagination import WholeStorePagination
 from memories.notes.redaction import forget_memory
 from memories.notes.saving import check_topic, move_to_topic
 from memories.notes.search import under_topics

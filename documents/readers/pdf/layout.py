@@ -13,7 +13,7 @@ from typing import NamedTuple
 from documents.readers import tables
 from documents.readers.base import one_line
 from documents.readers.inline import SUBSCRIPT, SUPERSCRIPT, Span, joined
-from documents.readers.pdf_pieces import Piece
+from documents.readers.pdf.pieces import Piece
 
 _WORD_GAP = 0.13
 _CELL_GAP = 1.0

@@ -10,9 +10,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 
-from longmemory.console import staff, throttle
 from longmemory.console.access import require_keyed_mode, signed_in
-from longmemory.console.resending import offer_again
+from longmemory.console.accounts import staff, throttle
+from longmemory.console.posts.resending import offer_again
 from longmemory.console.views import form_page, posted, route, url
 from longmemory.core.errors import RateLimited
 

@@ -10,9 +10,10 @@ from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from memories.chat import records as chat
 from memories.models import Version
-from memories.notes import importing, paths
+from memories.notes import paths
 from memories.notes.details import from_snapshot
-from memories.notes.records import NoteRecord, StoreRecord, VersionRecord
+from memories.notes.exports import importing
+from memories.notes.exports.records import NoteRecord, StoreRecord, VersionRecord
 from memories.notes.services import check_free, check_keys_free
 from stores.models import OWN_CAPACITY, Store
 from stores.services import find_own_store

@@ -11,7 +11,7 @@ from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict
 from memories.chat.messages import SPEAKING_ROLES, ConversationId, Identifier
 from memories.models import NOTE_ID, VERSION_ID, Operation
-from memories.notes.serializers import Content, Path
+from memories.notes.api.serializers import Content, Path
 from stores.models import STORE_ID
 from stores.serializers import NewStore, Title
 

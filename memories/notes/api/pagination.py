@@ -4,9 +4,9 @@ from rest_framework.request import Request
 
 from longmemory.core.errors import Invalid
 from longmemory.core.http.pagination import KeysetPagination, read_cursor, read_limit, write_cursor
+from memories.notes.api.serializers import NoteListQuery
 from memories.notes.folders import settled, settled_store
 from memories.notes.listing import list_folder
-from memories.notes.serializers import NoteListQuery
 from stores.filters import from_anthropic_sdk
 
 FULL_LIMIT = 20

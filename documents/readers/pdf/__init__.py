@@ -12,10 +12,11 @@ from pypdf import PageObject, PdfReader
 from pypdf.errors import FileNotDecryptedError, LimitReachedError
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from documents.readers import limits, typesetting
+from documents.readers import limits
 from documents.readers.base import Block, Content, UnreadableError, one_line
-from documents.readers.pdf_glyphs import Glyphs
-from documents.readers.pdf_layout import Layout, Line
+from documents.readers.pdf import typesetting
+from documents.readers.pdf.glyphs import Glyphs
+from documents.readers.pdf.layout import Layout, Line
 
 _SECTION_NUMBER = re.compile(r"^[\d. ]+")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")

@@ -11,8 +11,9 @@ from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 
-from documents.readers import limits, number_formats, tables
+from documents.readers import limits, tables
 from documents.readers.base import Block, Content, one_line
+from documents.readers.excel import number_formats
 from documents.readers.inline import SUBSCRIPT, SUPERSCRIPT, Span, joined
 from documents.readers.office import open_package
 

@@ -13,12 +13,12 @@ from longmemory.core.errors import NotFound
 from longmemory.core.http.serializers import Strict, validated
 from longmemory.tenants.api import TenantViewSet
 from memories.models import NOTE_ID, VERSION_ID, Note, Version
-from memories.notes import serializers
-from memories.notes.filters import VersionFilters
+from memories.notes.api import serializers
+from memories.notes.api.filters import VersionFilters
+from memories.notes.api.pagination import FolderPagination, TextPagination
+from memories.notes.api.serializers import NoteResult, ViewQuery
 from memories.notes.history import VERSION_NOT_FOUND, restore_version
-from memories.notes.pagination import FolderPagination, TextPagination
 from memories.notes.redaction import redact_version
-from memories.notes.serializers import NoteResult, ViewQuery
 from memories.notes.services import NOTE_NOT_FOUND, Draft, change_note, create_notes, delete_note
 from stores.filters import from_anthropic_sdk
 from stores.models import STORE_ID, Store

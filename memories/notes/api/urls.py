@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memories.notes.views import NoteViewSet, VersionViewSet
+from memories.notes.api.views import NoteViewSet, VersionViewSet
 from memories.tool.views import MemoryToolView
 from stores.routers import StoreRouter
 

@@ -14,7 +14,7 @@ from pypdf import PageObject
 from pypdf.generic import ContentStream, DictionaryObject, StreamObject
 from pypdf.generic._font import Font  # Not public, so pyproject.toml holds pypdf to one series.
 
-from documents.readers.pdf_pieces import Piece, Rule, strikes, without_struck
+from documents.readers.pdf.pieces import Piece, Rule, strikes, without_struck
 
 UNKNOWN = "\ufffd"
 _Matrix = tuple[float, ...]

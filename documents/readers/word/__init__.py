@@ -11,7 +11,7 @@ from documents.readers import formulas, limits, tables
 from documents.readers.base import Block, Content, UnreadableError, one_line
 from documents.readers.inline import SUBSCRIPT, SUPERSCRIPT, Span, joined
 from documents.readers.office import Element, attribute, is_on, open_package, outermost, tag
-from documents.readers.word_styles import Numbering, Styles
+from documents.readers.word.styles import Numbering, Styles
 
 _SIDE_PARTS = ("header", "footer", "footnotes", "endnotes", "diagramData")
 # The second copy of each text box, reading aids, and former formatting.

@@ -1,0 +1,1 @@
+"""What the console does with a POST, whatever the form."""

@@ -1,0 +1,1 @@
+"""The routes of a store's notes and versions."""

@@ -1,0 +1,1 @@
+"""An own store in a user's export."""
