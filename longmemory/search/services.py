@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -153,16 +153,18 @@ def _delete(scope_id: int, ids: Sequence[int]) -> None:
 
 def _counts(rows: Sequence[tuple]) -> dict[str, int]:
     traits = np.frombuffer(b"".join([traits for *_, traits, _, _ in rows]), TRAITS)
-    terms = len(StoredTerms.of([terms for *_, terms, _ in rows]).places)
+    items = np.frombuffer(b"".join([terms for *_, terms, _ in rows]), stored_terms.ITEM)
+    terms = int(np.count_nonzero(items & stored_terms.IS_TERM))
     return {"entries": len(rows), "words": int(traits["words"].sum()), "terms": terms}
 
 
 def _postings(scope: ScopeState, rows: Rows) -> list[Posting]:
     stored = StoredTerms.of([terms for *_, terms, _ in rows])
-    distinct, places = np.unique(stored.terms, return_inverse=True)
-    tokens = np.array(scope.tokens(distinct), object)[places].tolist()
-    spans = pairwise([0, *stored.sizes.cumsum().tolist()])
-    return [(row[0], " ".join(tokens[a:b])) for row, (a, b) in zip(rows, spans, strict=True)]
+    text = scope.token_text(stored.terms)
+    width = len(text) // max(len(stored.places), 1)
+    spans = pairwise(accumulate(stored.sizes.tolist(), initial=0))
+    texts = (text[width * start + 1 : width * end] for start, end in spans)
+    return [(row[0], tokens) for row, tokens in zip(rows, texts, strict=True)]
 
 
 def _is_well_formed(row: tuple) -> bool:

@@ -88,7 +88,7 @@ class Matches:
         terms = self.query.terms
         across = _places(words, len(self.query.words))[terms.word][self.term]
         down = _places(rows, len(self.timeline))[self.row]
-        shares = (terms.share * ALL_PARTS)[self.term] + ~terms.is_part[self.term]
+        shares = (terms.share * ALL_PARTS + ~terms.is_part)[self.term]
         # What was not asked for lands in a spare row and column.
         shape = len(words) + 1, len(rows) + 1
         sums = np.bincount(across * shape[1] + down, shares, shape[0] * shape[1])

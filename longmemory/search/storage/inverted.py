@@ -1,5 +1,6 @@
 """Which entries hold each word, and which words mean much the same, as arrays in memory."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -54,13 +55,15 @@ class Inverted:
     def plus(self, other: "Inverted") -> "Inverted":
         slots = self.forms.searchsorted(other.forms)
         new = slots == self.forms.searchsorted(other.forms, side="right")
-        forms = np.insert(self.forms, slots[new], other.forms[new])
-        pieces = np.insert(self.pieces, slots[new], other.pieces[new])
-        sizes = np.insert(self.sizes, slots[new], 0)
+        forms, pieces, sizes = _inserted(
+            slots[new],
+            (self.forms, other.forms[new]),
+            (self.pieces, other.pieces[new]),
+            (self.sizes, 0),
+        )
         sizes[forms.searchsorted(other.forms)] += other.sizes
-        places = np.repeat(self.starts[slots], other.sizes)
-        rows = np.insert(self.rows, places, other.rows)
-        counts = np.insert(self.counts, places, other.counts)
+        places = self.starts[slots].repeat(other.sizes)
+        rows, counts = _inserted(places, (self.rows, other.rows), (self.counts, other.counts))
         return Inverted(forms, pieces, sizes, rows, counts, self.inherited)
 
     def rearranged(self, order: Ints, row_count: int) -> "Inverted":
@@ -73,6 +76,17 @@ class Inverted:
         used = sizes > 0
         forms, pieces = self.forms[used], self.pieces[used]
         return Inverted(forms, pieces, sizes[used], rows[kept], self.counts[kept], self.inherited)
+
+
+def _inserted(places: Ints, *columns: tuple[Ints, Ints | int]) -> Iterator[Ints]:
+    """`np.insert` of new values into each column, at the same sorted places."""
+    places = places + np.arange(len(places))
+    is_old = np.ones(len(columns[0][0]) + len(places), bool)
+    is_old[places] = False
+    for old, new in columns:
+        column = np.empty(len(is_old), old.dtype)
+        column[is_old], column[places] = old, new
+        yield column
 
 
 @dataclass(frozen=True)

@@ -51,14 +51,18 @@ class ScopeState(NamedTuple):
         return f"{self.id:x}x{blake2b(key=self.key, digest_size=2).hexdigest()}"
 
     def tokens(self, terms: Sequence[int] | Ints) -> list[str]:
-        """Deleted postings linger in FTS5, so they hold only hashes under the scope's key.
+        return self.token_text(terms).split()
 
-        One AES block, cut short, is a keyed hash, and one call works out all of them.
+    def token_text(self, terms: Sequence[int] | Ints) -> str:
+        """The terms' tokens, which are all of one length, each after a space.
+
+        Deleted postings linger in FTS5, so they hold only hashes under the scope's key. One AES
+        block, cut short, is a keyed hash, and one call works out all of them.
         """
         blocks = np.asarray(terms, "<i8").repeat(2).tobytes()
         encrypted = Cipher(AES(self.key[-16:]), ECB()).encryptor().update(blocks)
         hashes = np.frombuffer(encrypted, np.uint8).reshape(-1, 16)[:, :TOKEN_BYTES].tobytes()
-        return list(map(self.prefix.__add__, hashes.hex(" ", TOKEN_BYTES).split()))
+        return f" {hashes.hex(' ', TOKEN_BYTES)}".rstrip().replace(" ", f" {self.prefix}")
 
 
 def states(scope_ids: Sequence[int]) -> list[ScopeState]:
