@@ -19,14 +19,17 @@ def analyse(name: str, heading: str | None, text: str) -> Analysed:
     """A document's name, and a heading, find every passage under them."""
     name = _EXTENSION.sub("", name)
     name_length, known_pieces = _name_pieces(name)
-    body = f"{heading}\n{text}" if heading and heading not in text else text
-    bag = bag_of(f"{name} {body}")
+    bag = bag_of(f"{name} {with_heading(heading, text)}")
     traits = np.zeros(1, TRAITS)  # The others matter only to memories.
     traits["words"] = bag.words
     vector = vectors.of_text(np.concatenate([known_pieces, bag.pieces[name_length:]]))
     if heading:
         vector = unit(vector + HEADING_WEIGHT * _heading_vector(heading))
     return Analysed((Passage(traits.tobytes(), bag.terms, vectors.quantised(vector)),), 0)
+
+
+def with_heading(heading: str | None, text: str) -> str:
+    return f"{heading}\n{text}" if heading and heading not in text else text
 
 
 @lru_cache(maxsize=1)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import secrets
 import tempfile
 from dataclasses import dataclass
@@ -31,6 +32,12 @@ class Config:
     anthropic_key: str
     anthropic_model: str
     anthropic_base_url: str
+    embeddings_url: str
+    embeddings_model: str
+    embeddings_key: str
+    embeddings_query_prefix: str
+    embeddings_passage_prefix: str
+    embeddings_timeout_ms: int
 
     def __post_init__(self) -> None:
         if self.tls_proxy and not self.admin_key:
@@ -42,6 +49,10 @@ class Config:
                 f"LM_ADMIN_KEY is too short: use {SHORTEST_ADMIN_KEY} characters or more, "
                 "such as the output of `openssl rand -hex 32`."
             )
+        if self.embeddings_url and not self.embeddings_model:
+            raise ImproperlyConfigured("LM_EMBEDDINGS_URL needs LM_EMBEDDINGS_MODEL.")
+        if not re.fullmatch("[!-~]*", self.embeddings_key):
+            raise ImproperlyConfigured("LM_EMBEDDINGS_KEY must be ASCII, with no white space.")
         check_binding(self.host, self.admin_key)
 
 
@@ -71,6 +82,12 @@ def read_config() -> Config:
         anthropic_key=variable("LM_ANTHROPIC_KEY"),
         anthropic_model=variable("LM_ANTHROPIC_MODEL", "claude-haiku-4-5-20251001"),
         anthropic_base_url=variable("LM_ANTHROPIC_BASE_URL"),
+        embeddings_url=embeddings_url(),
+        embeddings_model=variable("LM_EMBEDDINGS_MODEL"),
+        embeddings_key=variable("LM_EMBEDDINGS_KEY").strip(),
+        embeddings_query_prefix=variable("LM_EMBEDDINGS_QUERY_PREFIX"),
+        embeddings_passage_prefix=variable("LM_EMBEDDINGS_PASSAGE_PREFIX"),
+        embeddings_timeout_ms=whole_number("LM_EMBEDDINGS_TIMEOUT_MS", 1000, highest=30_000),
     )
 
 
@@ -90,6 +107,16 @@ def whole_number(name: str, default: int, *, highest: int) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= highest):
         raise ImproperlyConfigured(f"{name} must be a number from 1 to {highest}, not {text!r}.")
     return int(text)
+
+
+def embeddings_url() -> str:
+    url = variable("LM_EMBEDDINGS_URL").rstrip("/")
+    host = r"([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?"
+    if url and not re.fullmatch(rf"https?://{host}(/[^\s?#]*)?(?<!/embeddings)", url):
+        raise ImproperlyConfigured(
+            "LM_EMBEDDINGS_URL must look like http://localhost:11434/v1, without /embeddings."
+        )
+    return url
 
 
 @lru_cache(maxsize=16)  # Local mode asks for every request.

@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "longmemory.core",
     "longmemory.tenants",
     "longmemory.index",
+    "longmemory.search.embeddings",
     "stores",
     "memories",
     "documents",

@@ -14,6 +14,7 @@ from memories.models import Note, Version
 from memories.notes.history import prune_versions
 from memories.notes.services import index_item
 from stores.models import Store
+from stores.passwords import saved_passwords
 
 
 def indexed_stores() -> Iterator[IndexedSource]:
@@ -26,6 +27,11 @@ def indexed_stores() -> Iterator[IndexedSource]:
             notes,
             partial(map, index_item),
         )
+
+
+def texts_to_embed(tenant_id: int, note_ids: list[int]) -> dict[int, str]:
+    notes = Note._base_manager.filter(pk__in=note_ids).values_list("pk", "content")
+    return saved_passwords(tenant_id).without_holders(dict(notes))
 
 
 def apply_retention() -> None:

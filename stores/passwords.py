@@ -39,6 +39,9 @@ class Passwords:
         texts = (text, collapsed(text)) if self.spaced else (text,)
         return any(value in text for text in texts for value in self.values)
 
+    def without_holders(self, texts: Mapping[int, str]) -> dict[int, str]:
+        return {key: text for key, text in texts.items() if not self.found_in(text)}
+
     def refuse(self, data: object, *, what: str = "note", field: str = "") -> None:
         if self.found_in(data):
             message = f"This {what} contains a saved password. Remove it and try again."

@@ -46,11 +46,8 @@ borrowed: ContextVar[BaseDatabaseWrapper | None] = ContextVar("borrowed", defaul
 
 @contextmanager
 def running_in(lane: Lane) -> Iterator[None]:
-    if not lane.try_enter():
-        lane.wait_to_enter()
-    current.set(lane)
     try:
-        borrow_connection()
+        enter(lane)
         yield
     finally:
         leave()
@@ -67,6 +64,25 @@ def leave_reads_for(lane: Lane) -> None:
         lane.wait_to_enter()
         borrow_connection()
     current.set(lane)
+
+
+@contextmanager
+def stepped_out() -> Iterator[None]:
+    """Give up the request's place while it waits for a service. Call outside a transaction."""
+    lane = current.get()
+    leave()
+    try:
+        yield
+    finally:
+        if lane:
+            enter(lane)
+
+
+def enter(lane: Lane) -> None:
+    if not lane.try_enter():
+        lane.wait_to_enter()
+    current.set(lane)
+    borrow_connection()
 
 
 def leave() -> None:

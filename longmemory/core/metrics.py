@@ -48,6 +48,9 @@ job_succeeded_at = Gauge(
     multiprocess_mode="max",
 )
 dropped = Counter("longmemory_dropped", "Records lost because their queue was full.", ["queue"])
+embedded_searches = Counter(
+    "longmemory_embedded_searches", "Searches, by their use of the embeddings service.", ["outcome"]
+)
 
 pending: dict[str, tuple[str, Callable[[], int]]] = {}
 
@@ -67,6 +70,10 @@ def count_request(method: str, route: str, status: int, seconds: float) -> None:
 
 def count_lookup(cache_name: str, *, hit: bool) -> None:
     series(cache_lookups, cache_name, "hit" if hit else "miss").inc()
+
+
+def count_embedded_search(outcome: str) -> None:
+    series(embedded_searches, outcome).inc()
 
 
 def count_dropped(queue: str) -> None:

@@ -10,12 +10,15 @@ from longmemory.core.faults import DAMAGED, explain
 from longmemory.index.postings import postings
 from longmemory.maintenance.sources import IndexedSource
 from longmemory.search import services as index
+from longmemory.search.embeddings import storage as embeddings
 
 BATCH = 50
 
 
 def reindex(sources: Sequence[IndexedSource]) -> Iterator[int]:
     """Yields the count of rows in each batch."""
+    with writing():
+        embeddings.delete_strays()
     try:
         yield from rebuild_all(sources)
     except DatabaseError as error:

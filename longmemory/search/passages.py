@@ -25,7 +25,8 @@ def rank_passages(
         return []
     if not (scopes := [scope for scope in tables.states(list(groups)) if scope.entries]):
         return []
-    scans = Scans(query, selectors.cache, scopes, groups)
+    similarity = query.embedded and query.embedded.among(selectors.cache, scopes)
+    scans = Scans(query, selectors.cache, scopes, groups, similarity)
     ranker = PassageRanker(query, scans)
     ids = ranker.candidates(Filter(query.at.timestamp(), only=only, without=without), count)
     if not len(ids):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 
+from longmemory.search.embeddings.similarity import Similarity
 from longmemory.search.ranking import scoring
 from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.ranking.matches import Source
@@ -47,10 +48,12 @@ def rank(
         return NOTHING
     times = query.at.timestamp(), _seconds(since), _seconds(before)
     where = Filter(*times, only, include, said=[digest(text) for text in said])
-    sources = _sources(query, _filled(scope_ids), groups or {}, where, count)
+    scopes = _filled(scope_ids)
+    similarity = query.embedded and query.embedded.among(cache, scopes)
+    sources = _sources(query, scopes, groups or {}, where, count, similarity)
     if not (sources := [source for source in sources if len(source.corpus)]):
         return NOTHING
-    evidence = Evidence(query, sources, dampen=high)
+    evidence = Evidence(query, sources, dampen=high, similarity=similarity)
     ranker = Ranker(evidence, scoring.score(evidence), where)
     return ranker.ranking(count, high=high, is_default_count=is_default_count)
 
@@ -66,7 +69,12 @@ def _filled(scope_ids: Sequence[int]) -> list[ScopeState]:
 
 
 def _sources(
-    query: Query, scopes: list[ScopeState], groups: Groups, where: Filter, count: int
+    query: Query,
+    scopes: list[ScopeState],
+    groups: Groups,
+    where: Filter,
+    count: int,
+    similarity: Similarity | None,
 ) -> list[Source]:
     """The smallest scopes in full, and candidates from the others. No cache's state decides it."""
     whole: list[ScopeState] = []
@@ -77,7 +85,7 @@ def _sources(
         (whole if entries <= MAX_ENTRIES and terms <= MAX_TERMS else large).append(scope)
     sources = [Source(cache.corpus(scope)) for scope in scopes if scope in whole]
     if large:
-        scans = Scans(query, cache, large, groups)
+        scans = Scans(query, cache, large, groups, similarity)
         sources += [Candidates(query, scans, scan, where).source(count) for scan in scans.each]
     return sources
 

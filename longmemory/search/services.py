@@ -11,9 +11,10 @@ import numpy as np
 from longmemory.core.db import sql
 from longmemory.index.models import Entry, Scope, new_key
 from longmemory.index.postings import Posting, postings
+from longmemory.search.embeddings import storage as embeddings
 from longmemory.search.storage import tables
 from longmemory.search.storage.corpus import Row
-from longmemory.search.storage.tables import CHUNK, Rows, ScopeState
+from longmemory.search.storage.tables import CHUNK, SERIAL_BITS, Rows, ScopeState
 from longmemory.search.text import stored_terms
 from longmemory.search.text.analysis import TRAITS, Analysed, Passage, analyse
 from longmemory.search.text.stored_terms import StoredTerms
@@ -79,6 +80,7 @@ def clear_scope(scope_id: int) -> None:
     """Empty a damaged scope. Its postings can't be removed, and are lost with the old key."""
     Entry.objects.filter(scope_id=scope_id).delete()
     Scope.objects.filter(pk=scope_id).update(key=new_key(), entries=0, words=0, terms=0)
+    embeddings.delete_range(range(scope_id << SERIAL_BITS, scope_id + 1 << SERIAL_BITS))
 
 
 def post_entries(scope_id: int) -> None:
@@ -147,6 +149,7 @@ def _insert(scope_id: int, new: Sequence[Row]) -> None:
 def _delete(scope_id: int, ids: Sequence[int]) -> None:
     rows = tables.delete(ids)
     scope = tables.count_change(scope_id, **{name: -n for name, n in _counts(rows).items()})
+    embeddings.delete(ids)
     tables.log_removal(scope, [row[0] for row in rows])
     postings().remove(_postings(scope, rows))
 

@@ -6,6 +6,7 @@ from longmemory.console.access import acting, tenants_of
 from longmemory.console.forms import InTenant
 from longmemory.console.views import form_page, posted, render, route, url
 from longmemory.core import clock
+from longmemory.search.embeddings.backlog import pending_stats
 from longmemory.tenants.models import Owner, Tenant
 from memories.admin import activity
 from memories.admin.demo import load_demo
@@ -29,6 +30,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         request,
         "dashboard",
         days=days,
+        **pending_stats(tenant__in=tenants),
         busiest=max(day.total for day in days),
         changed=sum(day.total for day in days),
         versions=activity.described(list(activity.latest_versions(tenants).only("pk")[:LATEST])),

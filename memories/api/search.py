@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from documents.search import find_passages
 from longmemory.core import clock
 from longmemory.core.db.transactions import reading
 from longmemory.core.prompt import estimate_tokens
+from longmemory.search.embeddings.queries import embed_query
 from longmemory.search.selectors import Query, rank
 from longmemory.tenants.actors import Actor
 from memories.api.context import Writer
@@ -37,8 +39,9 @@ DEFAULTS = {
 def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
     """Search as `SearchRequest` validated, and answer as `SearchResult`."""
     start = time.perf_counter()
+    query, embeddings = read_query(actor.tenant_id, request)
     with reading():
-        job = Search(actor, request)
+        job = Search(actor, request, query)
         preferences = job.timed(job.preferences)
         found = job.timed(job.memories)
         events, passages = job.timed(job.events), job.timed(job.documents)
@@ -63,18 +66,16 @@ def search(*, actor: Actor, request: dict[str, Any]) -> dict[str, Any]:
         "chars": len(context.text),
         "tokens_estimate": estimate_tokens(len(context.text)),
         "timings_ms": job.timings | {"total": milliseconds_since(start)},
-    }
+    } | embeddings
 
 
 class Search:
     """What the four parts of a search share: whose data, when, and the analysed query."""
 
-    def __init__(self, actor: Actor, request: dict[str, Any]) -> None:
+    def __init__(self, actor: Actor, request: dict[str, Any], query: Query) -> None:
         self.tenant_id, self.request = actor.tenant_id, request
         self.accuracy: str = request.get("accuracy", settings.CONFIG.accuracy)
-        self.zone = request.get("timezone")
-        self.at = clock.as_of(request.get("at"), self.zone)
-        self.query = Query.of_chat(turns(request), self.at, self.zone)
+        self.query, self.at, self.zone = query, query.at, request.get("timezone")
         self.token_budget = request.get("token_budget", DEFAULTS[self.accuracy]["token_budget"])
         self.since, self.before = (
             clock.start_of(request[bound], self.zone) if bound in request else None
@@ -163,6 +164,19 @@ class Search:
 
 def is_relevant(result: dict[str, Any], lowest: float) -> bool:
     return bool(result["relevance"]["score"] >= lowest or result.get("pinned"))
+
+
+def read_query(tenant_id: int, request: dict[str, Any]) -> tuple[Query, dict[str, str]]:
+    """With what the answer says of the embeddings service. Call outside a transaction."""
+    zone, said = request.get("timezone"), turns(request)
+    query = Query.of_chat(said, clock.as_of(request.get("at"), zone), zone)
+    if not settings.CONFIG.embeddings_url:
+        return query, {}
+    counts = (request.get(kind, request.get("limit")) for kind in ("memories", "documents"))
+    spoken = [*said, *(message.text for message in request.get("messages", ()))]
+    may_send = any(n != 0 for n in counts) and not saved_passwords(tenant_id).found_in(spoken)
+    embedded, outcome = embed_query(query, tenant_id, may_send=may_send)
+    return replace(query, embedded=embedded), {"embeddings": outcome}
 
 
 def turns(request: dict[str, Any]) -> list[str]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import reduce
 from math import tanh
+from operator import attrgetter
 
 import numpy as np
 from django.utils.functional import cached_property
 
 from longmemory.search.arrays import Floats, Ints, Mask, as_shares, best, joined, ranges, unit
+from longmemory.search.embeddings.similarity import Similarity, mixed
 from longmemory.search.ranking.matches import Matches, Source, rarity
 from longmemory.search.storage.corpus import Corpus
 from longmemory.search.text import vectors
@@ -27,8 +29,15 @@ DAMPEN_SHARE, DAMPEN_FROM = 0.2, 100
 
 
 class Evidence:
-    def __init__(self, query: Query, sources: Sequence[Source], *, dampen: bool = False) -> None:
-        self.query = query
+    def __init__(
+        self,
+        query: Query,
+        sources: Sequence[Source],
+        *,
+        dampen: bool = False,
+        similarity: Similarity | None = None,
+    ) -> None:
+        self.query, self.similarity = query, similarity
         self.matches = Matches(query, sources)
         self.timeline = self.matches.timeline
         self.entries = self.timeline.entries
@@ -191,13 +200,21 @@ class Evidence:
         keys = unit(self._worth[self.key_words] @ self._key_vectors)
         vector = unit(self.query.vector + keys)
         cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
-        return cosines * self.query.vector_share
+        cosines *= self.query.vector_share
+        return mixed(self.embedded, cosines) if self.similarity else cosines
+
+    @cached_property
+    def embedded(self) -> Floats:
+        """The cosine by the embeddings service, or NaN."""
+        assert self.similarity
+        return self.similarity.cosines(self.entries.id)
 
     # Lasting facts
 
     @cached_property
     def facts(self) -> Facts:
-        return Facts.joined([corpus.facts for corpus in self.matches.corpora])
+        facts_of = self.similarity.facts if self.similarity else attrgetter("facts")
+        return Facts.joined([facts_of(corpus) for corpus in self.matches.corpora])
 
     @cached_property
     def is_judged(self) -> bool:

@@ -21,6 +21,7 @@ CLOSENESS_OF_WORDS = 0.2  # the same, in judging whether passages help
 # The closeness that they need, by their count: the more there are, the closer some are by chance.
 NEEDED = {1: 0.11, 20: 0.19, 100: 0.272, 100_000: 0.34}
 RUNNER_UP = 0.4  # the share of the best closeness that a passage needs, if it has none of the words
+CLOSEST = 10  # further candidates, by the embeddings service
 ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
 
 
@@ -43,7 +44,16 @@ class PassageRanker:
         """The ids of the entries to read in full."""
         found = [self._estimate(scan, where, count + ESTIMATED) for scan in self.scans.each]
         ids, scores = map(joined, zip(*found, strict=True))
-        return ids[best(scores, count + READ)]
+        ids = ids[best(scores, count + READ)]
+        if not (similarity := self.scans.similarity):
+            return ids
+        closest = (
+            scan.entries.id[
+                similarity.closest(scan.entries.id, scan.passing(where), count + CLOSEST)
+            ]
+            for scan in self.scans.each
+        )
+        return np.unique(np.concatenate([ids, *closest]))
 
     def _estimate(self, scan: Scan, where: Filter, count: int) -> tuple[Ints, Floats]:
         stats = self.scans.stats
@@ -66,13 +76,19 @@ class PassageRanker:
         """The best `count` of the candidates, or none if the query is about something else."""
         table = matches.corpora[0].meanings.table.astype(np.float32) / LENGTH
         centre, bm25 = self.scans.centre, matches.bm25(self.word_weights)
-        scores = self.meaning_weight * (unit(table - centre) @ self.direction) + WORDS_WEIGHT * bm25
+        meaning = self.meaning_weight * (unit(table - centre) @ self.direction)
         on_subject = max(float(centre @ self.query.vector), 0)
-        cosines = table @ self.query.vector
-        closeness = (cosines + on_subject + CLOSENESS_OF_WORDS * bm25) / self._needed
+        cosines, is_embedded = table @ self.query.vector + on_subject, np.zeros(len(table), bool)
+        if similarity := self.scans.similarity:
+            meaning, cosines, is_embedded = similarity.of_passages(
+                matches.timeline.entries.id, meaning, cosines, is_english=self.meaning_weight
+            )
+        scores = meaning + WORDS_WEIGHT * bm25
+        closeness = (cosines + CLOSENESS_OF_WORDS * bm25) / self._needed
         content = np.flatnonzero(self.query.content_words)
         held = matches.presence(content, np.arange(len(table))) >= FOUND
-        is_close = (closeness >= RUNNER_UP * max(closeness.max(), 1)) & (self.meaning_weight > 0)
+        is_judged = is_embedded | (self.meaning_weight > 0)
+        is_close = (closeness >= RUNNER_UP * max(closeness.max(), 1)) & is_judged
         rows = np.flatnonzero(held.any(axis=0) | is_close)
         rows = rows[best(scores[rows], count)]
         if not len(rows) or not self._helps(closeness[rows], held[:, rows]):

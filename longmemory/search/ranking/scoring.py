@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, Mask, best
+from longmemory.search.embeddings import signals as embeddings
 from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.ranking.matches import FOUND, Matches
 from longmemory.search.ranking.signals import SIGNALS

@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, best
+from longmemory.search.embeddings import signals as embeddings
 from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.understanding.networks import log_odds, softmax
 
@@ -27,6 +28,8 @@ def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
     # The shares add up to one, so a dozen dinners would leave none for the allergy.
     shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.dependence[rows] ** 3
     shares -= RISK * e.facts.unseen_change[rows]
+    if e.similarity:
+        shares += embeddings.worth(e, rows)
     worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
     lowest = scores[matches].max() - CLOSE_MATCH
     # The network knows nothing of other languages.

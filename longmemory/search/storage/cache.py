@@ -50,14 +50,14 @@ class Cache:
 
     def corpus(self, scope: ScopeState) -> Corpus:
         """The scope's entries in exactly that state."""
-        return self._current(scope.id, [scope], Copy(corpus.EMPTY, {}), _updated_corpus).content
+        return self.current(scope.id, [scope], Copy(corpus.EMPTY, {}), _updated_corpus).content
 
     def sketch(
         self, name: Hashable, scopes: Sequence[ScopeState], with_words: bool
     ) -> Copy[Sketch]:
         """Of those scopes in exactly those states, and of others asked for under the same name."""
         update = partial(_updated_sketch, with_words=with_words, room=self.max_bytes // 2)
-        return self._current((name, with_words), scopes, Copy(sketch.EMPTY, {}), update)
+        return self.current((name, with_words), scopes, Copy(sketch.EMPTY, {}), update)
 
     def drop_erased(self) -> None:
         """No search can reach these, but they would stay until others needed their room."""
@@ -70,7 +70,7 @@ class Cache:
                 if any(scope.key not in keys for scope in scopes):
                     self._drop(name)
 
-    def _current(
+    def current(
         self,
         name: Hashable,
         scopes: Sequence[ScopeState],

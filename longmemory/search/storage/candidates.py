@@ -23,6 +23,7 @@ REFINED = 3  # times as many entries as are wanted get a second, closer estimate
 # How many are read of each kind, beyond the count asked for.
 MATCHES, NEWEST, IN_CONTEXT, FACTS, CHANGED = 75, 10, 35, 55, 10
 SAME_AREA = np.int32(40)  # is worth so many equal signs
+CLOSEST = 30  # by the embeddings service. They take turns with the matches
 QUESTION, REQUEST = 0.6, 2.4  # times as many facts are read for each
 USUAL_ENTRIES = 30_000
 USUAL_TERMS = 30  # Where entries have more, fewer are read.
@@ -31,7 +32,7 @@ USUAL_TERMS = 30  # Where entries have more, fewer are read.
 class Candidates:
     def __init__(self, query: Query, scans: Scans, scan: Scan, where: Filter) -> None:
         self.query, self.scan, self.where, self.centre = query, scan, where, scans.centre
-        self.sketch, self.entries = scan.sketch, scan.entries
+        self.sketch, self.entries, self.similarity = scan.sketch, scan.entries, scans.similarity
         self.direction = scans.direction(1) * query.vector_share
         worth = term_worth(query, query.weights, scans.stats)
         self.words = scan.bm25(worth, scans.stats)
@@ -44,6 +45,9 @@ class Candidates:
         facts = self._facts(self._some(FACTS * self._need_of_facts))
         spare = MATCHES if len(facts) else MATCHES + FACTS
         matches = self._matches(count + len(self.where.said) + self._some(spare))
+        if self.similarity:
+            closest = self.similarity.closest(self.entries.id, self.passing, count + CLOSEST)
+            matches = np.insert(matches, np.arange(len(closest)).clip(0, len(matches)), closest)
         changes = self._changes(np.append(matches[: CHANGED // 2], facts[: CHANGED // 2]))
         included = np.flatnonzero(np.isin(self.entries.ref, self.where.include))
         context = self.sketch.around(matches[: self._some(IN_CONTEXT)], (-2, -1, 1, 2)).ravel()

@@ -10,6 +10,7 @@ import numpy as np
 from django.utils.functional import cached_property
 
 from longmemory.search.arrays import Floats, Ints, Mask, joined, unit
+from longmemory.search.embeddings.similarity import Similarity
 from longmemory.search.ranking.evidence import UNSEEN
 from longmemory.search.ranking.matches import CorpusStats, rarity, saturation
 from longmemory.search.ranking.scoring import Filter
@@ -115,9 +116,14 @@ class Scans:
     """Of all the scopes that a search covers. Those with one name in `groups` share a sketch."""
 
     def __init__(
-        self, query: Query, cache: Cache, scopes: Sequence[ScopeState], groups: Groups
+        self,
+        query: Query,
+        cache: Cache,
+        scopes: Sequence[ScopeState],
+        groups: Groups,
+        similarity: Similarity | None = None,
     ) -> None:
-        self.query = query
+        self.query, self.similarity = query, similarity
         self.each = [
             Scan(query, cache.sketch(name, its, with_words), its)
             for (name, with_words), its in _sketches(scopes, groups).items()

@@ -68,7 +68,7 @@ class ScopeState(NamedTuple):
 def states(scope_ids: Sequence[int]) -> list[ScopeState]:
     """In the order asked for, each once."""
     found = {
-        row[0]: row for row in _where_in(f"SELECT {_STATE} FROM index_scope WHERE id", scope_ids)
+        row[0]: row for row in where_in(f"SELECT {_STATE} FROM index_scope WHERE id", scope_ids)
     }
     return [_state(found[each]) for each in dict.fromkeys(scope_ids) if each in found]
 
@@ -119,7 +119,7 @@ def insert(scope_id: int, rows: Rows) -> None:
 
 
 def delete(ids: Sequence[int]) -> Rows:
-    return sorted(_where_in("DELETE FROM index_entry WHERE id", ids, f"RETURNING {_ROW}"))
+    return sorted(where_in("DELETE FROM index_entry WHERE id", ids, f"RETURNING {_ROW}"))
 
 
 def rows_in(ids: range) -> Iterator[Rows]:
@@ -131,7 +131,7 @@ def rows_in(ids: range) -> Iterator[Rows]:
 
 
 def rows_of(ids: Ints) -> Rows:
-    return sorted(_where_in(f"SELECT {_ROW} FROM index_entry WHERE id", ids.tolist()))
+    return sorted(where_in(f"SELECT {_ROW} FROM index_entry WHERE id", ids.tolist()))
 
 
 def chunks_of(ids: Ints) -> Iterator[Rows]:
@@ -140,7 +140,7 @@ def chunks_of(ids: Ints) -> Iterator[Rows]:
 
 def ids_of_refs(scope_id: int, refs: Collection[int]) -> Ints:
     statement = f"SELECT id FROM index_entry WHERE scope_id = {scope_id:d} AND ref"
-    return _as_ids(_where_in(statement, list(refs)))
+    return _as_ids(where_in(statement, list(refs)))
 
 
 def all_ids(scope_id: int) -> Ints:
@@ -156,7 +156,7 @@ def _as_ids(rows: Rows) -> Ints:
     return np.sort(np.array([row[0] for row in rows], np.int64))
 
 
-def _where_in(statement: str, values: Sequence[int], tail: str = "") -> Rows:
+def where_in(statement: str, values: Sequence[int], tail: str = "") -> Rows:
     """The values are one parameter, so that the statement is prepared once for any count."""
     if connection.vendor == "sqlite":
         listed, values_text = "IN (SELECT value FROM json_each(%s))", "[{}]"

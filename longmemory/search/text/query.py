@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import regex
@@ -17,6 +17,9 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.grammar import Grammar
 from longmemory.search.text.words import Found, Word, is_unspaced, locate
 from longmemory.search.understanding.classifier import Judgement, judge
+
+if TYPE_CHECKING:
+    from longmemory.search.embeddings.similarity import Embedded
 
 MAX_WORDS = 256
 MAX_PERIODS = 12
@@ -58,6 +61,7 @@ class Query:
     at: datetime
     zone: tzinfo | None = UTC
     asks_from: int = 0  # The text before this is the turns of a chat that lead up to the message.
+    embedded: "Embedded | None" = None  # its vector from the embeddings service
 
     @classmethod
     def of_chat(cls, turns: Sequence[str], at: datetime, zone: tzinfo | None) -> Self:

@@ -1,6 +1,6 @@
 """A corpus's lasting facts and the links between them, from what was judged of each entry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Self
@@ -35,7 +35,13 @@ class Facts:
     made_from: tuple[Ints, Floats, Links] | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, timeline: Timeline, vectors: Ints, earlier: "Facts | None" = None) -> Self:
+    def of(
+        cls,
+        timeline: Timeline,
+        vectors: Ints,
+        earlier: "Facts | None" = None,
+        extend: Callable[[Ints, Statements], Statements] | None = None,
+    ) -> Self:
         entries = timeline.entries
         is_foreign = entries.foreign > 0
         odds = fact_odds(timeline)
@@ -43,7 +49,8 @@ class Facts:
         ids = entries.id[rows]
         first, kept = _unchanged(earlier, ids, about)
         if first < len(rows):
-            new = find_links(statements(timeline, vectors, odds, rows, about), first)
+            said = statements(timeline, vectors, odds, rows, about)
+            new = find_links(extend(rows, said) if extend else said, first)
             kept = Links.joined([kept, new])
         links = Links(rows[kept.old], rows[kept.new], kept.probability)
         chances = np.where(is_foreign, UNJUDGED * (1 - timeline.is_assistant), probability(odds))

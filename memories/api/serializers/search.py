@@ -5,6 +5,7 @@ from rest_framework import serializers
 from documents.serializers import PassageResult
 from longmemory.core.http import fields
 from longmemory.core.http.labels import LabelFilter
+from longmemory.search.embeddings.queries import Outcome
 from longmemory.search.serializers import Relevance
 from longmemory.tenants.serializers import OwnerRequest
 from memories.api.serializers.memories import Topic
@@ -96,4 +97,9 @@ class SearchResult(serializers.Serializer):
     omitted = serializers.IntegerField(help_text="Lines that `token_budget` kept out of `context`.")
     chars = serializers.IntegerField()
     tokens_estimate = serializers.IntegerField()
+    embeddings = serializers.ChoiceField(
+        [outcome.value for outcome in Outcome],
+        required=False,
+        help_text="With an embeddings service: whether this search had its help.",
+    )
     timings_ms = serializers.DictField(child=serializers.FloatField())

@@ -1,0 +1,1 @@
+"""Vectors from the operator's own embeddings service. See docs/embeddings.md."""
