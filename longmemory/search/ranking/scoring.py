@@ -64,7 +64,7 @@ def score(evidence: Evidence, weights: Mapping[str, float] = WEIGHTS) -> Floats:
     table = np.array([*found.values()], np.float32).reshape(len(found), len(evidence.timeline))
     table *= np.array([weights[name] for name in found], np.float32)[:, None]
     total: Floats = table.sum(axis=0)  # `@` may round equal entries differently.
-    return total
+    return total + embeddings.closeness(evidence) if evidence.similarity else total
 
 
 def matching(
