@@ -66,7 +66,7 @@ def next_stretch(source: TextSource, scope: Any, count: int) -> Stretch:
     return Stretch(scope.pk, range(scope.done, stop), {k: v for k, v in pieces.items() if v})
 
 
-def _passage(text: str, traits: bytes) -> str:
+def _passage(text: str, traits: bytes | memoryview) -> str:
     """An entry with no span is of the whole text."""
     (record,) = np.frombuffer(traits, TRAITS)
     return text[record["start"] : record["end"] or None]

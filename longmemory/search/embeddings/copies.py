@@ -107,7 +107,8 @@ def packed(bits: Ints) -> Ints:
 
 def vectors_of(cache: Cache, scope: ScopeState, calibration: Calibration) -> ScopeVectors:
     name = "embeddings", calibration.profile, scope.id
-    return cache.current(name, [scope], Copy(None, {}), partial(_updated, calibration)).content
+    empty: Copy = Copy(None, {})
+    return cache.current(name, [scope], empty, partial(_updated, calibration)).content
 
 
 def _updated(calibration: Calibration, copy: Copy, scopes: Sequence[ScopeState]) -> Copy:

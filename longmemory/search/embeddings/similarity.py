@@ -42,7 +42,8 @@ class Similarity:
         self.copies = {scope.id: vectors_of(cache, scope, query.calibration) for scope in scopes}
         count = sum(len(copy.ids) for copy in self.copies.values())
         # What all the entries share counts for nothing.
-        self.centre = sum(copy.total for copy in self.copies.values()) / (count + CENTRE_PRIOR)
+        total = sum((copy.total for copy in self.copies.values()), np.zeros_like(query.vector))
+        self.centre: Floats = total / (count + CENTRE_PRIOR)
         self.direction = (query.vector - self.centre) * (self.scale * query.trust)
         self.on_subject = float(self.centre @ query.vector) * self.scale * query.trust
 

@@ -67,5 +67,6 @@ def rows_in(ids: range) -> Iterator[Rows]:
 
 def rows_of(ids: Ints) -> Rows:
     """In the order given. Each must have a vector."""
-    found = dict(where_in("SELECT id, vector FROM embeddings_embedding WHERE id", ids.tolist()))
-    return [(id_, found[id_]) for id_ in ids.tolist()]
+    rows = where_in("SELECT id, vector FROM embeddings_embedding WHERE id", ids.tolist())
+    found = {row[0]: row for row in rows}
+    return [found[id_] for id_ in ids.tolist()]
