@@ -57,8 +57,9 @@ def named_sources(tenant_id: int, public_ids: Sequence[str]) -> list[Source]:
     if not public_ids:
         return []
     found = sql.rows(
-        f"SELECT id, scope_id, public_id, '', {IS_CHANGING} FROM stores_store s WHERE tenant_id = %s"
-        f" AND owner_id IS NULL AND public_id IN ({sql.marks(public_ids)}) ORDER BY id",
+        f"SELECT id, scope_id, public_id, '', {IS_CHANGING} FROM stores_store s"
+        f" WHERE tenant_id = %s AND owner_id IS NULL AND public_id IN ({sql.marks(public_ids)})"
+        " ORDER BY id",
         [tenant_id, *public_ids],
     )
     if len(found) < len(set(public_ids)):

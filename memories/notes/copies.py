@@ -8,7 +8,7 @@ from longmemory.search.text.speakers import merges_with_copies
 from longmemory.tenants.actors import Actor
 from memories.models import Note, Operation, Version
 from memories.notes.details import Details, origin_in, origin_of
-from memories.notes.services import change_note, changing, current, redraft, remove
+from memories.notes.services import Draft, change_note, changing, current, redraft, remove
 from stores.models import Store
 
 SHARED_DETAILS = ("pinned", "expires_at")  # Each copy keeps its own date, topic and metadata.
@@ -49,10 +49,12 @@ def correct_memory(
     path: str | None = None,
     content: str | None = None,
     expected_sha256: str | None = None,
+    draft: Draft | None = None,
     **details: Unpack[Details],
 ) -> Note:
     """Change a memory. Its text, pin and expiry change in every copy."""
-    draft = None if content is None else redraft(note, content, details.get("occurred_at"))
+    if content is not None and not draft:
+        draft = redraft(note, content, details.get("occurred_at"))
     shared: Details = {name: details[name] for name in SHARED_DETAILS if name in details}  # type: ignore[assignment,literal-required]
     with changing(note.store):
         note, *others = with_copies(current(note))

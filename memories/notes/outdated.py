@@ -28,6 +28,7 @@ DASH = re.compile(r"[-*•] ")
 LABEL = re.compile(r"\[(?P<day>\d{4}-\d\d-\d\d)(?P<rest>[^\]]*)\] ")
 WORD = re.compile(r"\w+")
 SHORT_WORD = 3
+ANSWER_WORDS = 3
 DAY = timedelta(days=1)
 WIDEST_OFFSET = timedelta(hours=14)
 
@@ -110,15 +111,20 @@ def forms_of(note: Note) -> Iterator[tuple[int, str]]:
 
 
 def is_one_memory(notes: list[Note]) -> bool:
-    return len(notes) == 1 or all(
-        note.sha256 == notes[0].sha256 and merges_with_copies(note.content, origin_of(note))
-        for note in notes
-    )
+    """Whether they all say the same thing, which two answers of "yes" don't."""
+    if len(notes) == 1:
+        return True
+    if len({(note.sha256, note.role, note.speaker, note.key) for note in notes}) > 1:
+        return False
+    text, origin = notes[0].content, origin_of(notes[0])
+    said = WORD.findall(text, named_speaker(text)[1])
+    return merges_with_copies(text, origin) or len(said) > ANSWER_WORDS
 
 
 def end_outdated(*, actor: Actor, found: Found, keep: Collection[int]) -> Found:
     """End what was found, unless it has changed since, and answer what was ended."""
+    ended: list[Note] = []
     for note in found.notes:
         if note.pk not in keep and Note.objects.filter(pk=note.pk, sha256=note.sha256).exists():
-            return Found(end_memory(actor=actor, note=note, keep=keep))
-    return Found([], found.reason or NO_MATCH)
+            ended += end_memory(actor=actor, note=note, keep=keep)
+    return Found(ended, "" if ended else found.reason or NO_MATCH)

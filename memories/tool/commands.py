@@ -7,6 +7,7 @@ from typing import Any
 from longmemory.core.errors import Conflict, Invalid, NotFound, Refused
 from longmemory.core.http.serializers import validated
 from longmemory.tenants.actors import Actor
+from memories.notes.copies import correct_memory
 from memories.notes.folders import check_movable, finish, settled, start_change
 from memories.notes.services import Draft, change_note, create_notes, redraft
 from memories.tool import text
@@ -86,7 +87,10 @@ def edit(files: Files, path: str, revise: Callable[[str], str], absent: ToolErro
         if not (note := place.note()):
             raise absent
         content = revise(note.content)  # Anew: another edit may have come first.
-        change_note(actor=files.actor, note=note, content=content, draft=draft)
+        if note.dated and place.store.owner_id:  # A saved memory, which may have copies.
+            correct_memory(actor=files.actor, note=note, content=content, draft=draft)
+        else:
+            change_note(actor=files.actor, note=note, content=content, draft=draft)
     return note.content
 
 

@@ -5,6 +5,7 @@ import pytest
 from memories.models import Version
 from tests.memories.test_chat import QUIZ, said, user
 from tests.memories.test_save import actions
+from tests.stores.helpers import Tool
 
 
 def ended(api, *lines, **more):
@@ -177,3 +178,23 @@ def test_forgetting_a_replaced_memory_reaches_the_copies_that_ended_with_it(api)
     api.delete(f"/v1/memories/{first['id']}").ok()
     assert Version.objects.filter(content="Code 4471").count() == 1
     assert said(api) == ["Code 4471", "Code 9"]
+
+
+@pytest.mark.parametrize("line", ["User: I live in Porto", "I live in Porto"])
+def test_outdated_ends_a_statement_that_was_made_in_two_chats(api, line):
+    for name in "ab":
+        api.save(messages=[user("I live in Porto")], conversation_id=name)
+    api.save(messages=[user("I live in Porto", name="Bo")], conversation_id="c")
+    has_speaker = line.startswith("User")
+    assert ended(api, line) == ["ended" if has_speaker else "skipped"]
+    assert len(said(api)) == (1 if has_speaker else 3)
+
+
+def test_the_tool_corrects_every_copy_of_a_saved_memory_but_only_one_file(api):
+    copies = [{"text": "Code 4471", "occurred_at": f"2025-0{month}-01"} for month in "12"]
+    tool = Tool(api)
+    for name in "ab":
+        tool.write(f"/memories/{name}", "To do 4471")
+    for path in api.save(*copies)["stored"][0]["path"], "/memories/a":
+        tool("str_replace", path=path, old_str="4471", new_str="9")
+    assert sorted(said(api)) == ["Code 9", "Code 9", "To do 4471", "To do 9"]
