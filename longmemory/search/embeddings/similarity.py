@@ -55,6 +55,11 @@ class Similarity:
             cosines[rows] = self._cosines(copy, places)
         return cosines
 
+    @staticmethod
+    def mixed(cosines: Floats, built_in: Floats) -> Floats:
+        """The built-in vectors' cosine stands alone until an entry is embedded."""
+        return np.where(np.isnan(cosines), built_in, cosines + BUILT_IN * built_in)
+
     def of_passages(
         self, ids: Ints, meaning: Floats, closeness: Floats, *, is_english: float
     ) -> tuple[Floats, Floats, Mask]:
@@ -62,7 +67,7 @@ class Similarity:
         cosines, share = self.cosines(ids), BUILT_IN * is_english
         own = (1 - share) * CLOSENESS_GAIN * (cosines + self.on_subject) + share * closeness
         is_embedded = ~np.isnan(cosines)
-        meaning = mixed(PASSAGE_GAIN * cosines, meaning)
+        meaning = self.mixed(PASSAGE_GAIN * cosines, meaning)
         return meaning, np.where(is_embedded, own, closeness), is_embedded
 
     def closest(self, ids: Ints, passing: Mask | None, count: int) -> Ints:
@@ -115,8 +120,3 @@ class Similarity:
             rows, places = copy.locate(ids)
             vectors[rows] = copy.vectors(places)
         return vectors
-
-
-def mixed(cosines: Floats, built_in: Floats) -> Floats:
-    """The built-in vectors' cosine stands alone until an entry is embedded."""
-    return np.where(np.isnan(cosines), built_in, cosines + BUILT_IN * built_in)

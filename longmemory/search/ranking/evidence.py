@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import reduce
 from math import tanh
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.utils.functional import cached_property
 
 from longmemory.search.arrays import Floats, Ints, Mask, as_shares, best, joined, ranges, unit
-from longmemory.search.embeddings.similarity import Similarity, mixed
 from longmemory.search.ranking.matches import Matches, Source, rarity
 from longmemory.search.storage.corpus import Corpus
 from longmemory.search.text import vectors
@@ -17,6 +17,9 @@ from longmemory.search.text.cues import Cue
 from longmemory.search.text.query import Query
 from longmemory.search.text.vectors import LENGTH, WORD_DIMENSIONS
 from longmemory.search.understanding.facts import Facts
+
+if TYPE_CHECKING:  # It needs Django set up, which training does not.
+    from longmemory.search.embeddings.similarity import Similarity
 
 DAY = 24 * 60 * 60
 MAX_KEY_WORDS = 24
@@ -35,7 +38,7 @@ class Evidence:
         sources: Sequence[Source],
         *,
         dampen: bool = False,
-        similarity: Similarity | None = None,
+        similarity: "Similarity | None" = None,
     ) -> None:
         self.query, self.similarity = query, similarity
         self.matches = Matches(query, sources)
@@ -201,7 +204,7 @@ class Evidence:
         vector = unit(self.query.vector + keys)
         cosines = joined([corpus.meanings.cosines(vector) for corpus in self.matches.corpora])
         cosines *= self.query.vector_share
-        return mixed(self.embedded, cosines) if self.similarity else cosines
+        return self.similarity.mixed(self.embedded, cosines) if self.similarity else cosines
 
     @cached_property
     def embedded(self) -> Floats:
