@@ -141,7 +141,7 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         perform,
         title="Undo this dream?",
-        about="Deleted notes return and added ones go. Later dreams won't make these changes again.",
+        about="Deleted notes return and added ones go. Later dreams won't repeat these changes.",
         affected=[counted(applied.count(), "change")],
         button="Undo all",
         harmless=True,

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from longmemory.core import clock
 from longmemory.core.errors import DomainError, NotFound, Unavailable
+from longmemory.core.processes import start_module
 from memories.dreams import copying, planning
 from memories.dreams.attempts import Attempt, Failed, Stopped, batches
 from memories.dreams.models import Dream, Finding
@@ -21,14 +22,30 @@ from stores.services import create_store
 logger = logging.getLogger("longmemory.dreams")
 
 MAX_ATTEMPTS = 10
+SMALL_NOTES, SMALL_BYTES = 300, 100_000
 
 
-def run_dreams(dreams: QuerySet[Dream] | None = None) -> None:
-    """Run those that are waiting, or whose process has stopped, oldest first."""
-    dreams = Dream.objects.all() if dreams is None else dreams
-    unended = dreams.filter(ended_at=None, tenant__erased=False).order_by("pk")
-    while dream := unended.filter(leased_until__lte=clock.now()).first():
-        run(dream)
+def waiting() -> QuerySet[Dream]:
+    """Those that haven't started, or whose process has stopped, oldest first."""
+    unended = Dream.objects.filter(ended_at=None, tenant__erased=False)
+    return unended.filter(leased_until__lte=clock.now()).order_by("pk")
+
+
+def run_dreams() -> None:
+    while dream := waiting().first():
+        if is_small(dream):
+            run(dream)
+            continue
+        with start_module("memories.dreams.process", dream.pk) as child:
+            if status := child.wait():
+                raise Unavailable(f"The process of {dream.public_id} ended with status {status}.")
+
+
+def is_small(dream: Dream) -> bool:
+    """Whether it takes less than starting a process does."""
+    notes = Note.objects.filter(store__public_id=dream.input_id)
+    sizes = list(notes.values_list("size", flat=True)[:SMALL_NOTES])
+    return len(sizes) < SMALL_NOTES and sum(sizes) < SMALL_BYTES
 
 
 def run(dream: Dream) -> None:

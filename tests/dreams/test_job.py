@@ -158,3 +158,12 @@ def test_a_note_that_moves_during_the_copy_is_not_lost(api, store, before_write)
     before_write(2, move)
     output = Shelf(api, Dreamt(store).run().output_id)
     assert sorted(output.texts().values()) == ["One", "Three", "Two"]
+
+
+def test_a_large_dream_runs_in_its_own_process(server):
+    for part in range(3):
+        same = ({"text": TEXT, "topic": f"{part}-{n}"} for n in range(running.SMALL_NOTES // 3))
+        server.api.save(*same, user_id="dreamer")
+    dream = Dreamt(own := Shelf.own(server.api, "dreamer"), in_place=True)
+    eventually(lambda: dream.read()["ended_at"], 60)
+    assert (dream.read()["status"], list(own.texts().values())) == ("completed", [TEXT])

@@ -24,5 +24,5 @@ FREQUENCIES, DOUBTS = map(_words, ["frequencies", "doubts"])
 ROLES, OPTIONAL = map(_classes, ["roles", "optional"])
 PREAMBLES: list[str] = _LISTS["preambles"]
 PHRASES: dict[str, str] = _LISTS["phrases"]
-SAME = {other: word for word, others in _LISTS["same"].items() for other in others}
+SAME: dict[str, str] = {other: word for word, others in _LISTS["same"].items() for other in others}
 SAME |= {word: str(number) for number, word in enumerate(_LISTS["numbers"].split())}

@@ -60,7 +60,8 @@ def preview(store: Store) -> str:
 
 def tidy(store: Store, in_place: bool) -> str:
     # With no server running, nothing else would finish a dream that was cut short.
-    running.run_dreams(Dream.objects.filter(input_id=store.public_id))
+    for unfinished in running.waiting().filter(input_id=store.public_id):
+        running.run(unfinished)
     dream = services.create_dream(
         actor=operator(store.tenant_id), store_id=store.public_id, in_place=in_place, claimed=True
     )
