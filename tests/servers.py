@@ -1,20 +1,27 @@
 """The real `longmemory` command on a loopback port."""
 
+import atexit
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import psycopg
 
+from longmemory.config import SECRET_FILE
+from longmemory.core.db.databases import SQLITE_FILE
 from tests.clients import LiveApi
 
 ROOT = Path(__file__).resolve().parents[1]
+# Without bytecode, every server and command would compile the project again.
+NOT_INHERITED = ("LM_", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
 
 
 def free_port():
@@ -31,8 +38,22 @@ def database_for(data_dir):
     return f"{url.rpartition('/')[0]}/{name}"
 
 
+@cache
+def migrated_folder():
+    """Migrating is half of a first start, so it is done once and copied."""
+    server = Server(Path(tempfile.mkdtemp(prefix="longmemory-test-"), "data"))
+    atexit.register(shutil.rmtree, server.data_dir.parent, ignore_errors=True)
+    server.data_dir.mkdir(mode=0o700)
+    (server.data_dir / SQLITE_FILE).touch(mode=0o600)
+    server.command("upgrade").check_returncode()
+    return server.data_dir
+
+
 class Server:
-    """`with Server(folder, LM_ADMIN_KEY=...) as server:` serves until the block ends."""
+    """`with Server(folder, LM_ADMIN_KEY=...) as server:` serves until the block ends.
+
+    In a test, a missing folder starts with its tables made. For a first start, give an empty one.
+    """
 
     program, cwd = (sys.executable, "-m", "longmemory"), ROOT
 
@@ -42,7 +63,7 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = LiveApi(self.port)
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("LM_", "DJANGO_"))}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         ours = {"LM_DATA_DIR": str(data_dir), "LM_PORT": str(self.port), "LM_WORKERS": "2"}
         if "TEST_POSTGRES_URL" in os.environ and "LM_DATABASE_URL" not in variables:
             ours["LM_DATABASE_URL"] = database_for(self.data_dir)
@@ -59,7 +80,14 @@ class Server:
             timeout=timeout,
         )
 
+    def migrated(self):
+        is_sqlite = "LM_DATABASE_URL" not in self.environment
+        if is_sqlite and "PYTEST_VERSION" in os.environ and not self.data_dir.exists():
+            shutil.copytree(migrated_folder(), self.data_dir, ignore=lambda *_: [SECRET_FILE])
+        return self
+
     def start(self):
+        self.migrated()
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [*self.program, "--no-browser"],

@@ -34,6 +34,7 @@ def run_examples(page, folder):
 
 
 def test_the_quickstart_answers_the_context_that_it_shows(tmp_path):
+    (tmp_path / "data").mkdir()
     context = json.loads(run_examples(PAGES[0], tmp_path)[-1])["context"]
     shown = re.search(r"```text\n(.*?)\n```", PAGES[0].read_text(), re.DOTALL)[1]
     when = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d, \w+ \w+)?")

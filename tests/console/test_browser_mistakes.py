@@ -26,7 +26,7 @@ FORM = "document.querySelector('#content form')"
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("staffed") / "data"
     server = Server(folder, LM_ADMIN_KEY=ADMIN_KEY, DJANGO_SUPERUSER_PASSWORD=PASSWORD)
-    server.command("createsuperuser", "--noinput", "--username=ada", "--email=")
+    server.migrated().command("createsuperuser", "--noinput", "--username=ada", "--email=")
     server.admin = LiveApi(server.port, ADMIN_KEY)
     with server:
         yield server

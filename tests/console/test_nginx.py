@@ -55,7 +55,7 @@ def nginx(folder, server):
 def test_sign_in_and_a_write_through_tls(browser, tmp_path):
     variables = {"LM_TLS_PROXY": "true", "DJANGO_SUPERUSER_PASSWORD": PASSWORD, "LM_WORKERS": "1"}
     server = Server(tmp_path / "data", LM_ADMIN_KEY=ADMIN_KEY, **variables)
-    server.command("createsuperuser", "--noinput", "--username=ada", "--email=")
+    server.migrated().command("createsuperuser", "--noinput", "--username=ada", "--email=")
     with (
         server,
         nginx(tmp_path, server) as proxy,
