@@ -14,6 +14,8 @@ from preferences.recall.reading import Recall
 from stores.passwords import Passwords
 
 OUTDATED = "likely outdated"
+HEADING_LEVELS = 6
+ENDS = tuple(".!?:。！？")  # A paragraph or table row that ends otherwise is followed by a ¶.
 
 
 class Context(NamedTuple):
@@ -101,10 +103,16 @@ class Writer:
 
 
 def passage_line(passage: Result) -> str:
-    page = f", page {passage['page']}" if passage["page"] else ""
-    heading, text = passage["heading"], passage["text"]
-    heading = f", {heading}" if heading and heading not in text.splitlines() else ""
-    return "- From " + inline(f"{passage['name']}{page}{heading}: {text}")
+    """The headings that open a passage join its source, so that they don't run into its text."""
+    page = f"page {passage['page']}" if passage["page"] else ""
+    parts = [part for each in passage["text"].split("\n\n") if (part := inline(each))]
+    heading = inline(passage["heading"] or "")
+    leading = parts[:-1][:HEADING_LEVELS]
+    opening = max((n for n, part in enumerate(leading, 1) if part == heading), default=0)
+    headings = " > ".join(dict.fromkeys(parts[:opening])) or heading
+    source = ", ".join(filter(None, [passage["name"], page, headings]))
+    text = " ".join(part if part.endswith(ENDS) else f"{part} ¶" for part in parts[opening:-1])
+    return "- From " + inline(f"{source}: {text} {''.join(parts[-1:])}")
 
 
 def joined(top: list[str], sections: list[Section]) -> str:

@@ -114,7 +114,14 @@ def test_a_passage_shows_its_heading_once(api):
     text = "# Travel\n## Flights\nEconomy under six hours."
     api.post("/v1/documents", {"name": "policy.md", "text": text}).ok()
     context = api.search("economy flights")["context"]
-    assert context.endswith("- From policy.md: Travel Flights Economy under six hours.")
+    assert context.endswith("- From policy.md, Travel > Flights: Economy under six hours.")
+
+
+def test_a_passages_rows_stay_apart(api):
+    text = "city,price\nOslo,59\nBonn,19"
+    api.post("/v1/documents", {"name": "prices.csv", "text": text}).ok()
+    context = api.search("price for Oslo")["context"]
+    assert context.endswith(": city | price ¶ city: Oslo; price: 59 ¶ city: Bonn; price: 19")
 
 
 def test_an_unknown_store_is_named_by_its_field(api):
