@@ -102,6 +102,16 @@ def test_a_word_shared_by_chance_finds_nothing(api, handbook):
     assert headings(api, "hello there!") == []
 
 
+def test_a_courtesy_finds_only_a_passage_that_has_its_words(api):
+    upload(api, "a.md", "# Shipping\nOrders placed before 15:00 leave the same day. © Velo 2026")
+    upload(api, "b.md", "# Mail\nFrom: ops@velo.example\nTo: support@velo.example")
+    for message in "hi", "Hello there!", "thank you so much", "have a nice day", "sorry":
+        assert headings(api, message) == []
+    assert headings(api, "hello, has my order shipped?")[0] == "Shipping"
+    upload(api, "c.md", "# First program\nIt prints hello.")
+    assert headings(api, "hello")[0] == "First program"
+
+
 def test_all_the_words_or_a_code_are_enough(api, handbook):
     assert headings(api, "forty") == ["Assembly"]
     assert headings(api, "my uncle the astronomer mentioned FIT4410 at the zoo")[0] == "Assembly"

@@ -23,6 +23,10 @@ NEEDED = {1: 0.11, 20: 0.19, 100: 0.272, 100_000: 0.34}
 RUNNER_UP = 0.4  # the share of the best closeness that a passage needs, if it has none of the words
 CLOSEST = 10  # further candidates, by the embeddings service
 ESTIMATED, READ = 400, 35  # candidates beyond the count asked for, at each step
+# The vectors put these close to any text that addresses a customer.
+_COURTESY_WORDS = """hi hello hey morning afternoon evening night day bye goodbye thank thanks much
+    lot cheers please sorry welcome ok okay yes yeah sure good great nice perfect"""
+COURTESIES = frozenset(_COURTESY_WORDS.split())
 
 
 class PassageHit(NamedTuple):
@@ -101,6 +105,8 @@ class PassageRanker:
 
     def _helps(self, closeness: Floats, held: Mask) -> bool:
         """A word that the vectors can't judge is enough, and so are all the words together."""
+        if all(each.word.lower in COURTESIES for each in self.query.words):
+            return bool(held.all(axis=0).any())
         unjudged = ~self.is_english[self.query.content_words] | (self.meaning_weight < 1)
         return bool(closeness.max() >= 1 or held[unjudged].any() or held.all(axis=0).any())
 
