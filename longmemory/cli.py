@@ -8,7 +8,7 @@ import sys
 import django
 from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from longmemory.core.errors import DomainError
 from longmemory.core.faults import explain
@@ -21,6 +21,7 @@ FLAGS = {
     "workers": "worker processes (default: one a core, at most 8)",
     "accuracy": "default accuracy of a search: standard or high",
 }
+LIBRARIES = ("django", "rest_framework", "drf_spectacular")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -31,7 +32,9 @@ def main(arguments: list[str] | None = None) -> None:
         if value := getattr(options, flag):
             os.environ["LM_" + flag.upper().replace("-", "_")] = value
     try:
-        if command:
+        if command == ["help"]:
+            list_commands()
+        elif command:
             run_command(command)
         else:
             run_server(open_browser=not options.no_browser)
@@ -59,6 +62,17 @@ def parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
             allow_abbrev=False,
         ).parse_args(arguments)
     return options, command
+
+
+def list_commands() -> None:
+    """Django's own list describes nothing, and most of it is for developing a project."""
+    django.setup()
+    print("`longmemory` alone starts the server. `longmemory NAME --help` explains a command.\n")
+    for name, app in sorted(get_commands().items()):
+        if not app.startswith(LIBRARIES):
+            summary = load_command_class(app, name).help.partition(". ")[0].rstrip(".")
+            print(f"  {name:18}{summary}")
+    print("\nDjango's commands work too. `longmemory help --commands` names them all.")
 
 
 def run_command(command: list[str]) -> None:
