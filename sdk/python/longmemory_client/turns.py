@@ -110,12 +110,13 @@ class Turns:
                 self.open.pop(turn.key(call_id), None)
         lines = [*turn.chat.question, Line("assistant", answer)]
         messages = as_messages([line for line in lines if line.content.strip()])
-        if history := turn.chat.lines[: -len(turn.chat.question)]:
-            # An exchange that repeats an earlier one is new, unless it follows the same history
-            # on the same day: that is a retry, or a request for another answer.
-            before = digest(history, datetime.now(UTC).date())
-            for position, message in enumerate(messages):
-                message["id"] = digest(before, position, message["content"])
+        # An exchange that repeats an earlier one is new, unless it follows the same history on the
+        # same day: that is a retry, or a request for another answer. With no history to go by, the
+        # answer must be the same too.
+        history = turn.chat.lines[: -len(turn.chat.question)]
+        seed = digest(history or lines, datetime.now(UTC).date())
+        for position, message in enumerate(messages):
+            message["id"] = digest(seed, position, message["content"])
         return messages
 
     @contextmanager

@@ -176,12 +176,12 @@ def test_each_turn_of_a_growing_history_is_saved_once_and_the_history_is_unchang
     memory, user, client
 ):
     wrapped, history = memory.wrap(client, user_id=user), [{"role": "system", "content": SYSTEM}]
-    for text in FACT, "yes", QUESTION, "yes":
+    for text in "yes", FACT, "yes", "yes":
         history.append(asks(text))
         history.append(say(wrapped, *history).choices[0].message)
     assert history[0] == {"role": "system", "content": SYSTEM}
     assert [text for role, text in saved(memory, user) if role == "user"] == [
-        *(FACT, "yes", QUESTION, "yes")
+        *("yes", FACT, "yes", "yes")
     ]
 
 

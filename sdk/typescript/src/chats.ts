@@ -44,12 +44,13 @@ export async function turnOf(lines: Line[], answer: string): Promise<(Line & { i
   const start = lines.map((line) => line.role).lastIndexOf("assistant") + 1;
   const turn: Line[] = [...lines.slice(start), { role: "assistant", content: answer }];
   const messages = fitting(turn.filter((line) => line.content.trim()));
-  if (!start) return messages;
   // An exchange that repeats an earlier one is new, unless it follows the same history on the
-  // same day: that is a retry, or a request for another answer.
-  const before = await digest(lines.slice(0, start), new Date().toISOString().slice(0, 10));
+  // same day: that is a retry, or a request for another answer. With no history to go by, the
+  // answer must be the same too.
+  const today = new Date().toISOString().slice(0, 10);
+  const seed = await digest(start ? lines.slice(0, start) : turn, today);
   const identified = messages.map(async (line, position) => {
-    return { ...line, id: await digest(before, position, line.content) };
+    return { ...line, id: await digest(seed, position, line.content) };
   });
   return Promise.all(identified);
 }
