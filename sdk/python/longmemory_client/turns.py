@@ -114,7 +114,7 @@ class Turns:
         # same day: that is a retry, or a request for another answer. With no history to go by, the
         # answer must be the same too.
         history = turn.chat.lines[: -len(turn.chat.question)]
-        seed = digest(history or lines, datetime.now(UTC).date())
+        seed = digest(history, [] if history else lines, datetime.now(UTC).date())
         for position, message in enumerate(messages):
             message["id"] = digest(seed, position, message["content"])
         return messages

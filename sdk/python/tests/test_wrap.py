@@ -180,9 +180,8 @@ def test_each_turn_of_a_growing_history_is_saved_once_and_the_history_is_unchang
         history.append(asks(text))
         history.append(say(wrapped, *history).choices[0].message)
     assert history[0] == {"role": "system", "content": SYSTEM}
-    assert [text for role, text in saved(memory, user) if role == "user"] == [
-        *("yes", FACT, "yes", "yes")
-    ]
+    expected = [each for text in ("yes", FACT, "yes", "yes") for each in (text, ANSWER)]
+    assert [text for _, text in saved(memory, user)] == expected
 
 
 def test_asking_for_another_answer_does_not_save_the_question_again(memory, user, client):

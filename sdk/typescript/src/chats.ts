@@ -48,7 +48,7 @@ export async function turnOf(lines: Line[], answer: string): Promise<(Line & { i
   // same day: that is a retry, or a request for another answer. With no history to go by, the
   // answer must be the same too.
   const today = new Date().toISOString().slice(0, 10);
-  const seed = await digest(start ? lines.slice(0, start) : turn, today);
+  const seed = await digest(lines.slice(0, start), start ? [] : turn, today);
   const identified = messages.map(async (line, position) => {
     return { ...line, id: await digest(seed, position, line.content) };
   });
