@@ -61,6 +61,27 @@ def test_an_outage_loses_nothing_and_repeats_nothing(api, service, answer):
     assert (service.texts, api.found(ABOUT_DOG)[0]) == ([DOG], DOG)
 
 
+def test_a_tight_rate_limit_only_slows_the_job(api, service):
+    embed_all()
+    api.save(*(f"Note {n}." for n in range(64)))
+    service.calls.clear()
+    service.answer = lambda request: (429, {}) if len(service.calls) % 2 == 0 else None
+    with pytest.raises(ServiceFailed, match="429"):
+        embed_all()
+    embed_all()
+    assert (pending(api), len(service.calls)) == (0, 3)
+
+
+def test_noise_is_not_taken_for_another_model(api, service):
+    api.save(DOG)
+    embed_all()
+    service.answer = lambda request: setattr(service, "weights", str(len(service.calls)))
+    Profile.objects.update(confirmed_at=clock.now() - timedelta(minutes=5))
+    with pytest.raises(ServiceFailed, match="two different vectors"):
+        embed_all()
+    assert pending(api) == 0
+
+
 @pytest.mark.parametrize("status", [400, 500])
 def test_a_text_that_is_refused_is_shortened_or_left_out(api, service, status):
     def refuse(request):

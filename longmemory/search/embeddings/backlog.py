@@ -30,13 +30,14 @@ def count_pending(**scopes: Any) -> int:
     waiting = Entry.objects.filter(
         pk__gte=first + OuterRef("done"), pk__lt=first + OuterRef("next_serial")
     ).values(count=Func("pk", function="COUNT"))
-    return sum(
+    counts = (
         _behind(source, calibration.profile if calibration else 0)
         .filter(**scopes)
         .annotate(waiting=waiting)
         .aggregate(total=Sum("waiting", default=0))["total"]
         for source in texts.sources
     )
+    return int(sum(counts))  # PostgreSQL's sum is a decimal.
 
 
 def pending_stats(**scopes: Any) -> dict[str, int]:

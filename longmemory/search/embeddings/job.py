@@ -32,6 +32,9 @@ RUN_SECONDS = 5  # so that the job's metrics move during a long backlog
 IDLE_SHARE = 0.05  # of a core, that looking through very many scopes may take
 SHORTEST_TEXT = 40
 
+# By profile, the vectors of a round that failed. Under a tight rate limit, none would ever end.
+_unstored: dict[int, dict[str, Floats]] = {}
+
 
 class LeaseTaken(Exception):
     """Another node runs the job."""
@@ -62,11 +65,13 @@ def embed_some() -> bool:
         time.sleep((time.thread_time() - start) / IDLE_SHARE)
         return False
     wanted = {piece for each in stretches for pieces in each.pieces.values() for piece in pieces}
-    vectors: dict[str, Floats] = {}
-    for batch in sql.chunks(sorted(wanted, key=len), client.BATCH):
+    earlier = _unstored.pop(calibration.profile, {})
+    vectors = _unstored[calibration.profile] = {t: v for t, v in earlier.items() if t in wanted}
+    for batch in sql.chunks(sorted(wanted - vectors.keys(), key=len), client.BATCH):
         vectors |= embed_or_split(calibration, batch)
     for stretch in stretches:
         store(calibration, stretch, vectors)
+    _unstored.clear()
     return True
 
 

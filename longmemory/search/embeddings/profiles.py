@@ -81,6 +81,7 @@ def measure(timeout: float) -> None:
     texts, queries = (answers[prefix] for prefix in prefixes)
     if texts.shape != queries.shape:
         raise client.ServiceFailed("answered with vectors of two sizes")
+    _require_repeatable(texts[0], timeout)
     cosines = unit(queries - queries.mean(axis=0)) @ unit(texts - texts.mean(axis=0)).T
     measured = {
         "id": secrets.randbits(62),
@@ -117,14 +118,28 @@ def confirm(calibration: Calibration, timeout: float) -> None:
 
     Another model under the same name ends the profile, so that everything is embedded again.
     """
-    text, known = settings.CONFIG.embeddings_passage_prefix + PROBES[0], calibration.first_probe
-    (vector,) = client.embed([text], timeout=timeout)
-    is_same = vector.shape == known.shape and vector @ known > SAME_MODEL
+    vector = _first_probe(timeout)
+    if not (is_same := _agree(vector, calibration.first_probe)):
+        _require_repeatable(vector, timeout)
     profile = Profile.objects.filter(pk=calibration.profile)
     with writing():
         profile.update(confirmed_at=clock.now()) if is_same else profile.delete()
     if not is_same:
         raise client.ServiceFailed("now runs another model, so all texts will be embedded again")
+
+
+def _first_probe(timeout: float) -> Floats:
+    return client.embed([settings.CONFIG.embeddings_passage_prefix + PROBES[0]], timeout=timeout)[0]
+
+
+def _agree(one: Floats, other: Floats) -> bool:
+    return one.shape == other.shape and bool(one @ other > SAME_MODEL)
+
+
+def _require_repeatable(first_probe: Floats, timeout: float) -> None:
+    """Noise must not pass for a new model."""
+    if not _agree(first_probe, _first_probe(timeout)):
+        raise client.ServiceFailed("gave one text two different vectors")
 
 
 def _name() -> str:

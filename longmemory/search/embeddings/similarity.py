@@ -18,7 +18,9 @@ from longmemory.search.understanding.changes import Statements
 from longmemory.search.understanding.facts import Facts
 
 BUILT_IN = 0.25  # the weight of the built-in vectors' cosine, beside the service's
-PASSAGE_GAIN, CLOSENESS_GAIN = 1.5, 1.25  # in ranking passages, and in judging whether they help
+PASSAGE_GAIN = 1.5  # in ranking passages
+# In judging whether passages help. A text is less close to a query in another language.
+ENGLISH_GAIN, FOREIGN_GAIN = 1.15, 1.3
 SHARE_IN_LINKS = 0.5  # of the cosine between two facts; the built-in vectors have the rest
 REFINED = 2  # times as many entries as are wanted go from their signs to their vectors
 
@@ -65,7 +67,8 @@ class Similarity:
     ) -> tuple[Floats, Floats, Mask]:
         """The passage ranker's two measures with the service's mixed in, and where they are."""
         cosines, share = self.cosines(ids), BUILT_IN * is_english
-        own = (1 - share) * CLOSENESS_GAIN * (cosines + self.on_subject) + share * closeness
+        gain = FOREIGN_GAIN + (ENGLISH_GAIN - FOREIGN_GAIN) * is_english
+        own = (1 - share) * gain * (cosines + self.on_subject) + share * closeness
         is_embedded = ~np.isnan(cosines)
         meaning = self.mixed(PASSAGE_GAIN * cosines, meaning)
         return meaning, np.where(is_embedded, own, closeness), is_embedded
