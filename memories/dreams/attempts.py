@@ -1,5 +1,6 @@
 """One process's attempt at a dream: its lease, and its turns at writing."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ class Attempt:
         """A transaction that only the latest attempt at an unended dream gets into."""
         dream = self.dream
         ours = Dream.objects.filter(pk=dream.pk, attempt=dream.attempt, ended_at=None)
-        with writing(dream.lock_key):
+        with without_garbage_collection(), writing(dream.lock_key):
             if not ours.update(leased_until=clock.now() + LEASE):
                 raise Stopped
             with writing(*(store.lock_key for store in stores)):
@@ -68,6 +69,16 @@ class Attempt:
             return store
         side = "input" if public_id == self.dream.input_id else "output"
         raise Failed(f"{side}_memory_store_unavailable", f"{public_id} was deleted or archived.")
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """With 10,000 notes in memory a full collection takes 300 ms, and other writers would wait."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def batches(items: Iterable[T], chars_of: Callable[[T], int]) -> Iterator[list[T]]:
