@@ -38,6 +38,11 @@ def generate_sdk(description: Any, folder: Path) -> None:
     upload = output / "api" / "documents" / "upload_documents.py"
     upload.write_bytes(re.sub(rb".*boundary=.*\n", b"", upload.read_bytes()))
 
+    # A printed answer would show each absent field as an object's address.
+    types, unset = output / "types.py", "class Unset:\n"
+    shown = '    def __repr__(self) -> str:\n        return "UNSET"\n\n'
+    types.write_text(types.read_text().replace(unset, unset + shown))
+
     (output / "__init__.py").unlink()
     for stale in "api", "models":
         shutil.rmtree(PACKAGE / stale, ignore_errors=True)

@@ -36,6 +36,10 @@ def test_save_search_list_change_and_forget(memory, user):
     assert FACT not in memory.search(user, QUESTION).context
 
 
+def test_an_absent_field_prints_plainly(memory, user):
+    assert "reason=UNSET" in repr(memory.save(user, [FACT]))
+
+
 def test_every_operation_is_a_method():
     paths = json.loads((ROOT / "openapi.json").read_text())["paths"].values()
     names = [operation["operationId"] for path in paths for operation in path.values()]
