@@ -33,6 +33,7 @@ FORMATS = {
     ".json": "json",
     ".jsonl": "json",
 }
+SUPPORTED = f"These are read: {', '.join(FORMATS)}"
 PACKED_FORMATS = {"pdf", "word", "excel", "powerpoint", "mail"}
 
 
@@ -63,7 +64,7 @@ class Reading(NamedTuple):
 def format_of(name: str) -> str:
     suffix = _suffix(name) or ".txt"
     if suffix not in FORMATS:
-        raise UnreadableError(f"is of an unsupported type. These are read: {', '.join(FORMATS)}")
+        raise UnreadableError(f"is of an unsupported type. {SUPPORTED}")
     return FORMATS[suffix]
 
 

@@ -40,6 +40,12 @@ def test_a_folder_is_loaded_and_the_rest_is_listed(api, ingest, tmp_path):
     assert "2 replaced" in ingest(tmp_path, "--knowledge-base", "Zoo")
 
 
+def test_the_supported_types_are_listed_once(ingest, tmp_path):
+    for name in "a.txt", "b.png", "c.png":
+        (tmp_path / name).write_text("Tea")
+    assert ingest(tmp_path).count(".docx") == 1
+
+
 def test_a_namesake_does_not_replace_a_file_of_the_same_run(api, ingest, tmp_path):
     for animal in "otter", "walrus":
         (tmp_path / animal).mkdir()

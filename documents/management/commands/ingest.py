@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from documents import removal
 from documents.folders import Ingest
+from documents.readers.formats import SUPPORTED
 from documents.services import check_encoding, choose_place
 from longmemory.core.commands import DataCommand
 from longmemory.maintenance import deletion
@@ -56,7 +57,9 @@ class Command(DataCommand):
         for name in run.removed:
             self.stdout.write(f"{'Would remove' if run.dry_run else 'Removed'}: {name}")
         for cause in run.skipped:
-            self.stdout.write(f"Skipped: {cause}")
+            self.stdout.write(f"Skipped: {cause}".removesuffix(f" {SUPPORTED}."))
+        if any(SUPPORTED in cause for cause in run.skipped):
+            self.stdout.write(f"{SUPPORTED}.")
         self.stdout.write(totals(run))
 
 
