@@ -9,10 +9,10 @@ run: .venv/run.ready  ## Serve the API and the console; pass flags as ARGS="--po
 	@$(BIN)/python -m longmemory $(ARGS)
 
 test: .venv/dev.ready  ## Run the tests
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 test-postgres: .venv/dev.ready  ## Run the same tests on a throwaway PostgreSQL
-	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m tests.postgres $(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 test-wheel: .venv/dev.ready  ## Build the wheel, install it elsewhere and use it
 	$(BIN)/python -m tests.wheel

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 
+from django.db.models import Model
+
 from longmemory.core import clock
 from longmemory.core.db import sql
 from longmemory.core.db.transactions import writing
@@ -132,7 +134,7 @@ def check_live(archived_at: datetime | None) -> None:
         raise Refused("This memory store is archived and can only be read.")
 
 
-def update(store: Store, **changes: object) -> None:
+def update(row: Model, **changes: object) -> None:
     for name, value in changes.items():
-        setattr(store, name, value)
-    store.save(update_fields=changes)
+        setattr(row, name, value)
+    row.save(update_fields=changes)

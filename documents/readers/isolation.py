@@ -56,7 +56,7 @@ def _run_child(format_name: str, data: bytes) -> bytes:
         raise out_of_memory()
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, child.args)
-    return answer
+    return bytes(answer)
 
 
 def _bound_this_process(memory: int, seconds: float) -> None:

@@ -10,5 +10,5 @@ def start_module(
     """Run `python -m ARGUMENTS` with the modules that this process sees, and pipes to talk by."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | (variables or {})
     command = [sys.executable, "-P", "-m", *map(str, arguments)]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     return subprocess.Popen(command, env=environment, **pipes | options)

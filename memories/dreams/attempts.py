@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from longmemory.core import clock
+from longmemory.core.db.sql import text_chunks
 from longmemory.core.db.transactions import writing
 from longmemory.maintenance.deletion import PAUSE_SECONDS
 from longmemory.tenants.actors import Actor
@@ -82,14 +83,4 @@ def without_garbage_collection() -> Iterator[None]:
 
 
 def batches(items: Iterable[T], chars_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs that are short enough to write while other writers wait."""
-    batch: list[T] = []
-    chars = 0
-    for item in items:
-        if batch and (len(batch) == BATCH_NOTES or chars + chars_of(item) > BATCH_CHARS):
-            yield batch
-            batch, chars = [], 0
-        batch.append(item)
-        chars += chars_of(item)
-    if batch:
-        yield batch
+    return text_chunks(items, chars_of, BATCH_NOTES, BATCH_CHARS)

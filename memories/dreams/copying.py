@@ -12,7 +12,7 @@ from memories.dreams import planning
 from memories.dreams.attempts import Attempt, Failed, batches
 from memories.dreams.erasing import intact_versions
 from memories.dreams.models import Copy, Finding
-from memories.dreams.services import conversations, update
+from memories.dreams.services import conversations
 from memories.dreams.text.readings import Reading
 from memories.dreams.text.repeats import Kept
 from memories.dreams.text.statements import statements_of
@@ -21,6 +21,7 @@ from memories.notes.details import DETAILS, Details
 from memories.notes.errors import PathConflict
 from memories.notes.services import Draft, create_notes
 from stores.models import Store
+from stores.services import update
 
 LASTING = 0.5  # the probability from which a message is taken for a lasting fact
 

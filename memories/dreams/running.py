@@ -13,11 +13,11 @@ from memories.dreams import copying, planning
 from memories.dreams.attempts import Attempt, Failed, Stopped, batches
 from memories.dreams.models import Dream, Finding
 from memories.dreams.planning import Proposal
-from memories.dreams.services import LEASE, locked, update
+from memories.dreams.services import LEASE, locked
 from memories.models import Note
 from memories.notes.services import remove
 from stores.models import SHARED_CAPACITY, Store
-from stores.services import create_store
+from stores.services import create_store, update
 
 logger = logging.getLogger("longmemory.dreams")
 

@@ -14,6 +14,7 @@ from memories.dreams.models import Dream
 from memories.models import Conversation
 from stores import services as stores
 from stores.models import Store
+from stores.services import update
 
 DREAM_NOT_FOUND = "Dream not found."
 NO_MODEL = {"id": "none", "speed": "standard"}
@@ -97,9 +98,3 @@ def locked(dream: Dream) -> Iterator[Dream]:
         if not (fresh := Dream.objects.filter(pk=dream.pk, tenant__erased=False).first()):
             raise NotFound(DREAM_NOT_FOUND)
         yield fresh
-
-
-def update(dream: Dream, **changes: object) -> None:
-    for name, value in changes.items():
-        setattr(dream, name, value)
-    dream.save(update_fields=changes)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from longmemory.core.characters import has_control
+from longmemory.core.db.sql import text_chunks
 from longmemory.core.db.transactions import writing
 from longmemory.core.errors import Conflict, Invalid
-from longmemory.core.exports.records import in_batches
 from longmemory.core.http.bodies import check_storable
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.owners import check_name, owner_lock_key
@@ -88,7 +88,7 @@ class Staged:
             if isinstance(item, Conversation):
                 kept = [message for message in item.messages if self.can_keep(message, item.id)]
                 self.messages += len(kept)
-                for some in in_batches(kept, lambda message: len(message.text)):
+                for some in text_chunks(kept, lambda message: len(message.text)):
                     self.write(Conversation(as_name(item.id), some))
             elif self.can_keep(Message("user", text=item.text), [item.key, item.metadata]):
                 check_storable(item.metadata, ("metadata",))
@@ -130,7 +130,7 @@ class Staged:
         facts = (item for item in self.items() if isinstance(item, Fact)) if self.users else ()
         if self.skipped[OTHER_USERS]:
             facts = (fact for fact in facts if fact.user_id in (None, self.owner_name))
-        yield from in_batches(facts, lambda fact: len(fact.text))
+        yield from text_chunks(facts, lambda fact: len(fact.text))
 
 
 def as_name(name: str) -> str:

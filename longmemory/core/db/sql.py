@@ -1,6 +1,6 @@
 """Plain SQL for the hot paths, where the ORM costs ten times what the statement does."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
@@ -102,4 +102,24 @@ def chunks(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     """Runs short enough for one statement's parameters, or for one short transaction."""
     remaining = iter(values)
     while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def text_chunks(
+    values: Iterable[T], length: Callable[[T], int], size: int = 200, chars: int = 200_000
+) -> Iterator[list[T]]:
+    """Runs that also hold little enough text for one short transaction."""
+    chunk: list[T] = []
+    held = 0
+    for value in values:
+        more = length(value)
+        if chunk and held + more > chars:
+            yield chunk
+            chunk, held = [], 0
+        chunk.append(value)
+        held += more
+        if len(chunk) == size:
+            yield chunk
+            chunk, held = [], 0
+    if chunk:
         yield chunk

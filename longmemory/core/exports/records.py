@@ -1,8 +1,8 @@
 """The records of an export: JSON objects, each of a type that names its serializer."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -13,8 +13,6 @@ from longmemory.core.http import fields
 from longmemory.core.http.serializers import Strict, represented, validated
 
 Record = dict[str, Any]
-T = TypeVar("T")
-BATCH, BATCH_CHARS = 200, 200_000
 
 
 class Instant(fields.Moment):
@@ -44,16 +42,3 @@ def oldest_first(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
     """The rows, a hundred at a time. Only ids are sorted: SQLite would hold whole rows to sort."""
     for ids in sql.chunks(rows.order_by("pk").values_list("pk", flat=True).iterator(), 100):
         yield rows.model._base_manager.filter(pk__in=ids).order_by("pk")
-
-
-def in_batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
-    """Runs of items, few and short enough to import in one brief transaction."""
-    batch, chars = [], 0
-    for item in items:
-        batch.append(item)
-        chars += length(item)
-        if len(batch) == BATCH or chars > BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from longmemory.core.db.sql import text_chunks
 from longmemory.core.errors import Conflict, Invalid
-from longmemory.core.exports.records import Record, RecordTypes, in_batches, oldest_first
+from longmemory.core.exports.records import Record, RecordTypes, oldest_first
 from longmemory.tenants.actors import Actor
 from longmemory.tenants.models import Owner
 from memories.chat import records as chat
@@ -107,7 +108,7 @@ def import_records(*, actor: Actor, owner: Owner, records: Iterable[Record]) -> 
 def batches(read: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, list[Record]]]:
     """Each holds records of one type."""
     for kind, run in groupby(read, itemgetter(0)):
-        yield from ((kind, batch) for batch in in_batches(map(itemgetter(1), run), length_of))
+        yield from ((kind, batch) for batch in text_chunks(map(itemgetter(1), run), length_of))
 
 
 def length_of(record: Record) -> int:
