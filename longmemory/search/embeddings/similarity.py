@@ -21,6 +21,7 @@ BUILT_IN = 0.25  # the weight of the built-in vectors' cosine, beside the servic
 PASSAGE_GAIN = 1.5  # in ranking passages
 # In judging whether passages help. A text is less close to a query in another language.
 ENGLISH_GAIN, FOREIGN_GAIN = 1.15, 1.3
+KEPT = 0.92  # of the built-in closeness, at least: some models find every passage a little far
 SHARE_IN_LINKS = 0.5  # of the cosine between two facts; the built-in vectors have the rest
 REFINED = 2  # times as many entries as are wanted go from their signs to their vectors
 
@@ -69,6 +70,7 @@ class Similarity:
         cosines, share = self.cosines(ids), BUILT_IN * is_english
         gain = FOREIGN_GAIN + (ENGLISH_GAIN - FOREIGN_GAIN) * is_english
         own = (1 - share) * gain * (cosines + self.on_subject) + share * closeness
+        own = np.maximum(own, KEPT * is_english * closeness) if is_english else own
         is_embedded = ~np.isnan(cosines)
         meaning = self.mixed(PASSAGE_GAIN * cosines, meaning)
         return meaning, np.where(is_embedded, own, closeness), is_embedded
