@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from longmemory.search.text.analysis import SHORT_WORDS
 from longmemory.search.text.query import Query
@@ -10,6 +10,7 @@ from longmemory.search.text.words import words
 from training.corpus import NOW, Life, Line, Question
 
 LOOKUPS_A_LIFE = 6
+JOINED = 2000
 
 
 @dataclass
@@ -21,11 +22,28 @@ class Sample:
 
 
 def of_all(lives: list[Life], cards: list[Life], messages: list[Question]) -> list[Sample]:
-    return [
+    samples = [
         *(sample for life in lives for sample in of_life(life)),
         *(sample for card in cards for sample in of_life(card, is_card=True)),
         *map(of_message, messages),
     ]
+    replies = [line.text for life in lives for line in life.lines if line.speaker == "Assistant"]
+    idle = [message.text for message in messages if not message.needs_memory]
+    return [*samples, *joined(samples, idle, replies)]
+
+
+def joined(samples: list[Sample], idle: list[str], replies: list[str]) -> Iterator[Sample]:
+    """Longer texts made of short ones. Otherwise nearly every long example would be a fact."""
+    chance = random.Random(0)
+    facts = [sample for sample in samples if sample.labels.get("fact") and sample.about]
+    for _ in range(JOINED):
+        texts = chance.sample(idle, chance.randint(2, 3))
+        yield Sample(" ".join(texts), {"fact": False})
+        pasted = [chance.choice(idle), *chance.sample(replies, chance.randint(1, 6))]
+        yield Sample(" ".join(pasted), {"fact": False})
+    for fact in chance.sample(facts, JOINED // 3):
+        texts = chance.sample([fact.text, chance.choice(idle)], 2)
+        yield replace(fact, text=" ".join(texts))
 
 
 def of_life(life: Life, *, is_card: bool = False) -> Iterator[Sample]:
