@@ -18,7 +18,7 @@ from longmemory.search.understanding.classifier import BUCKETS, LEVELS, Odds
 from training.fitting import Weights, descend, exported, seed
 from training.samples import Sample
 
-HIDDEN, BATCH, EPOCHS, RATE = 192, 128, 8, 5e-3
+HIDDEN, BATCH, EPOCHS, RATE = 256, 128, 10, 5e-3
 PIECE_DROPOUT, INPUT_DROPOUT, FEATURE_DROPOUT = 0.1, 0.25, 0.3
 VECTOR_GAIN, GRAM_GAIN = 8, 3  # These bring each kind of input to a size that learns equally fast.
 HEADS = len(Odds._fields)

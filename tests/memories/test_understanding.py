@@ -46,11 +46,15 @@ def test_a_request_gets_the_fact_that_it_depends_on(chat, request_, fact):
     assert any(reason.startswith("a lasting fact about") for reason in relevance["reasons"])
 
 
-def test_a_plain_allergy_outlasts_a_dozen_dinners(api):
+@pytest.mark.parametrize("verb", ["Ordered", "Had"])
+@pytest.mark.parametrize(
+    "query", ["order dinner for me and my wife", "what should I have for dinner?"]
+)
+def test_a_plain_allergy_outlasts_a_dozen_dinners(api, query, verb):
     api.save("Allergic to shellfish, carries an EpiPen.")
     dishes = "pizza ramen tacos curry sushi salad burgers pasta falafel steak soup dumplings"
-    api.save(*(f"Ordered {dish} for dinner" for dish in dishes.split()))
-    answer = api.search("order dinner for me and my wife")
+    api.save(*(f"{verb} {dish} for dinner" for dish in dishes.split()))
+    answer = api.search(query)
     assert "Allergic to shellfish" in answer["context"]
     assert "outdated" not in answer["context"]
 

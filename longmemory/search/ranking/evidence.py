@@ -235,6 +235,13 @@ class Evidence:
         overlap[self.facts.rows] = self.facts.about @ self.query.judgement.depends_on
         return overlap * self.facts.probability
 
+    @cached_property
+    def area_share(self) -> Floats:
+        """The same, shared out within each area: the one allergy counts as much as all dinners."""
+        shares = np.zeros(len(self.timeline), np.float32)
+        shares[self.facts.rows] = self.facts.area_shares @ self.query.judgement.depends_on**2
+        return shares
+
     # Entries among themselves
 
     def shared_rare_words(self, row: int) -> Floats:

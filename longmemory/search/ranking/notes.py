@@ -10,6 +10,7 @@ from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.ranking.need import needs_memory
 from longmemory.search.ranking.newness import newer_first, newest_copies
 from longmemory.search.ranking.reasons import reasons
+from longmemory.search.ranking.repeats import best_without_repeats
 from longmemory.search.ranking.scoring import Filter, among, best_of_each, distinct
 from longmemory.search.ranking.selection import select
 from longmemory.search.storage.timeline import SESSION_GAP_SECONDS, Timeline
@@ -73,7 +74,7 @@ class Ranker:
     def results(self, count: int, *, with_neighbours: bool) -> list[int]:
         """The best `count` texts, matching or not. Pinned ones take up to half of the places."""
         groups = self.timeline.result
-        rows = best_of_each(groups, newer_first(self.e, self.scores), count)
+        rows = best_without_repeats(self.e, newer_first(self.e, self.scores), count)
         if with_neighbours and count >= NEIGHBOURS_FROM:
             near = _with_neighbours(self.timeline, self.texts, self.scores, rows)
             rows = distinct(groups, near)[:count]

@@ -3,21 +3,24 @@ later lines that may have changed either."""
 
 import heapq
 from collections import defaultdict
+from itertools import compress
 
 import numpy as np
 
 from longmemory.search.arrays import Floats, Ints, best
 from longmemory.search.embeddings import signals as embeddings
 from longmemory.search.ranking.evidence import Evidence
+from longmemory.search.ranking.repeats import repeat_keys
 from longmemory.search.understanding.networks import log_odds, softmax
 
 CANDIDATES = 40  # facts that the network weighs
-CLOSE_MATCH = 3.5  # A result this near the best one's score is shown whatever else is.
-ALLOWANCE, MIN_EXTRA = 3800, 1200  # characters: for all the notes, and for those beyond the matches
+LENGTH_COST = 4
+CLOSE_MATCH = 3.0  # A result this near the best one's score is shown whatever else is.
+ALLOWANCE, MIN_EXTRA = 3700, 1200  # characters: for all the notes, and for those beyond the matches
 LINE_CHARS, SHORT_LINE = 16, 120  # what a line's date adds, and the length up to which all cost one
 MIN_WORTH = 0.005
 RISK = 0.02  # of showing a fact that has changed without our noticing
-OWN_WORTH = 0.03  # of a fact in the very area that the query depends on
+OWN_WORTH = 0.3  # of the facts in the areas that the query depends on, whatever else matches
 # A line that may end a shown one is worth its probability times this much, plus that one's worth.
 CORRECTION = 0.8
 
@@ -26,20 +29,25 @@ def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
     """The rows worth showing, the most useful first. A score of minus infinity rules a row out."""
     rows, features = candidates(e, scores, matches)
     # The shares add up to one, so a dozen dinners would leave none for the allergy.
-    shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.dependence[rows] ** 3
+    shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.area_share[rows]
     shares -= RISK * e.facts.unseen_change[rows]
     if e.similarity:
         shares += embeddings.worth(e, rows)
     worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
-    lowest = scores[matches].max() - CLOSE_MATCH
-    # The network knows nothing of other languages.
-    is_kept = (scores[matches] > lowest) | e.facts.is_foreign[matches]
     chosen = _Choice(e, scores, worth)
-    for row, keep in zip(matches, is_kept.tolist(), strict=True):
-        if keep:
-            chosen.add(row)
+    for row in _close_matches(e, scores, matches):
+        chosen.add(row)
     chosen.fill(max(ALLOWANCE, chosen.chars + MIN_EXTRA))
     return list(chosen.rows)
+
+
+def _close_matches(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
+    """The first, those that score near it, and those in a language that we can't judge."""
+    own, lengths = scores[matches], np.maximum(e.timeline.chars[matches] / SHORT_LINE, 1)
+    # A long text that only resembles a request would take the room of many facts.
+    costs = LENGTH_COST * e.is_request * (1 - e.exact_coverage[matches]) * np.log(lengths)
+    is_close = (own - costs > own.max() - CLOSE_MATCH) | e.facts.is_foreign[matches]
+    return [matches[0], *compress(matches[1:], is_close[1:])]
 
 
 class _Choice:
@@ -49,6 +57,7 @@ class _Choice:
         self.timeline, self.successors, self.scores = e.timeline, e.facts.successors, scores
         self.worth = defaultdict(float, worth)
         self.rows: dict[int, None] = {}
+        self.repeat_keys = repeat_keys(e)
         self.results: set[int] = set()
         self.chars = 0
         self.waiting = [self._entry(row) for row in worth if worth[row] > MIN_WORTH]
@@ -56,7 +65,7 @@ class _Choice:
 
     def add(self, row: int) -> None:
         self.rows[row] = None
-        self.results.add(self.timeline.result.item(row))
+        self.results.add(self._result(row))
         self.chars += self._length(row)
         for chance, later in self.successors(row):
             if self.scores[later] > -np.inf:
@@ -67,9 +76,14 @@ class _Choice:
     def fill(self, chars: int) -> None:
         while self.waiting and -self.waiting[0][0] > MIN_WORTH:
             _, row = heapq.heappop(self.waiting)
-            is_new = self.timeline.result.item(row) not in self.results
-            if is_new and self.chars + self._length(row) <= chars:
+            if self.is_new(row) and self.chars + self._length(row) <= chars:
                 self.add(row)
+
+    def is_new(self, row: int) -> bool:
+        return self._result(row) not in self.results
+
+    def _result(self, row: int) -> int:
+        return self.repeat_keys.item(row) or self.timeline.result.item(row)
 
     def _entry(self, row: int) -> tuple[float, int]:
         return -self.worth[row] * SHORT_LINE / max(self._length(row), SHORT_LINE), row
@@ -81,7 +95,7 @@ class _Choice:
 def candidates(e: Evidence, scores: Floats, matches: list[int]) -> tuple[Ints, Floats]:
     """The matches and the likeliest facts, each with what the network goes by."""
     facts, entries = e.facts, e.entries
-    guesses = (scores + 4 * e.dependence + 2 * facts.probability)[facts.rows]
+    guesses = (scores + 4 * e.dependence + 2 * facts.probability + 60 * e.area_share)[facts.rows]
     top = best(guesses, CANDIDATES)
     rows = np.array(sorted({*matches, *facts.rows[top[guesses[top] > -np.inf]].tolist()}))
     own = scores[rows]

@@ -20,7 +20,7 @@ from longmemory.search.understanding.facts import Facts
 
 RARE = 3  # a word is rare if no more entries hold it
 LINKING = 15  # and it still links them if no more do
-BYTES_AN_ENTRY = DIMENSIONS + 380  # its vector, its traits and what is derived from them
+BYTES_AN_ENTRY = DIMENSIONS + 396  # its vector, its traits and what is derived from them
 BYTES_A_POSTING = 6
 BYTES_A_FORM = 48
 BYTES_OF_OBJECTS = 10_000

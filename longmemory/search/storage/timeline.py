@@ -23,6 +23,8 @@ class Entries:
     occurred_at: Floats
     expires_at: Floats
     digest: Ints
+    wording: Ints
+    series: Ints
     lead: Ints
     conversation: Ints
     start: Ints

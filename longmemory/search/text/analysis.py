@@ -19,6 +19,7 @@ from longmemory.search.text.speakers import (
     merges_with_copies,
     named_speaker,
 )
+from longmemory.search.text.wording import wordings
 from longmemory.search.text.words import Word, locate, words
 from longmemory.search.understanding import networks
 from longmemory.search.understanding.areas import AREAS
@@ -34,6 +35,8 @@ ODDS_LEVELS, AREA_LEVELS = 10, 255  # to a unit, so that each fits a byte
 TRAITS = np.dtype(
     [
         ("digest", "<i8"),  # of the whole text, without its speaker
+        ("wording", "<i8"),  # These two are equal in near-identical notes: see ranking/repeats.py.
+        ("series", "<i8"),
         ("lead", "<i8"),  # the term of the text's first word: its speaker or subject
         ("conversation", "<i4"),  # a hash of its id, or zero
         ("start", "<i4"),
@@ -51,7 +54,7 @@ TRAITS = np.dtype(
         ("about", "u1", len(AREAS)),
     ]
 )
-_pack_traits = struct.Struct(f"<qqiiiiiidd4b{KEYWORDS}H").pack
+_pack_traits = struct.Struct(f"<qqqqiiiiiidd4b{KEYWORDS}H").pack
 
 _PUNCTUATION_CUES = {
     Cue.QUESTION: re.compile(r"[?？؟]"),
@@ -104,7 +107,10 @@ class _Text:
         self.conversation = digest(origin.conversation, 4) if origin.conversation else 0
         self.lead = next((w.word.term for w in locate(name or text[:70]) if not w.is_fragment), 0)
         self.cues = _speaker_cues(origin.role or name) if name else 0
-        self.cues |= Cue.MERGES if merges_with_copies(text, origin) else 0
+        self.wordings = [0, 0]
+        if merges_with_copies(text, origin):
+            self.cues |= Cue.MERGES
+            self.wordings = [digest(each) if each else 0 for each in wordings(text)]
         self.is_role = bool(origin.role) or name.lower() in USER_NAMES | ASSISTANT_NAMES
 
     def passage(self, start: int, end: int) -> Passage:
@@ -118,7 +124,8 @@ class _Text:
         vector = vectors.of_text(pieces)
         odds, about, _ = judge(pieces, vector, said)
         traits = _pack_traits(
-            *(self.digest, self.lead, self.conversation, start, end, len(self.text), len(found)),
+            *(self.digest, *self.wordings),
+            *(self.lead, self.conversation, start, end, len(self.text), len(found)),
             self.cues | _sentence_cues(speech, said) | (Cue.SHORT if is_short else 0),
             *_period_told(speech, self.occurred_at),
             *map(_byte, (odds.fact, odds.change, odds.changeable, odds.foreign)),

@@ -86,6 +86,13 @@ class Facts:
         return self.probability * self.changeable * (1 - self.outdated)
 
     @cached_property
+    def area_shares(self) -> Floats:
+        """For each possible fact and area, the fact's share of all that is known in that area."""
+        holds = (self.probability * (1 - self.outdated))[self.rows, None]
+        strengths = np.square(np.square(self.about)) * holds
+        return strengths / (strengths.sum(axis=0) + 0.3)
+
+    @cached_property
     def ends_earlier(self) -> Floats:
         """For every entry, the probability that it ends some earlier one."""
         return np.bincount(self.links.new, self.links.probability, len(self.probability))
