@@ -111,6 +111,8 @@ def test_a_withdrawn_taste_is_shown_and_marked_until_the_change_is_gone(chat):
         ("Allergic to peanuts", "Allergic to sesame"),
         ("I live in Leeds", "My sister lives in Bristol"),
         ("Has a cat called Miso", "Has a dog called Bruno"),
+        ("Ana owns the billing service.", "The billing service is owned by Ana."),
+        ("Likes tea", "Likes iced tea"),
         ("Walked 6,200 steps today", "Walked 8,500 steps today"),
     ],
 )
@@ -145,6 +147,32 @@ def test_a_message_that_needs_no_memory_gets_only_rules_and_pins(chat, message):
     assert notes(answer) == ["- [2026-01-06] Call me Sam"]
     assert "[RULE] diet: vegan" in answer["context"]
     assert (len(answer["memories"]), answer["omitted"]) == (10, 0)
+
+
+def test_a_greeting_does_not_fetch_the_line_that_began_with_one(chat):
+    chat.save(on(2, "User: Hi! I am Noor, I teach maths in Utrecht"), on(5, KNEE))
+    assert chat.search("hi")["context"] == ""
+
+
+def test_a_request_gets_every_fact_while_they_are_few(api):
+    api.save("User: I am allergic to shellfish.", "Assistant: Noted.", "User: I live in Leeds.")
+    context = api.search("Find me a restaurant nearby.")["context"]
+    assert "shellfish" in context
+    assert "Leeds" in context
+
+
+def test_a_question_about_advice_gets_the_reply(chat):
+    asked, reply = "User: can you recommend a book?", "Assistant: Try Children of Time."
+    chat.save(on(2, asked), on(2, reply, seconds=5))
+    assert reply in chat.search("What book did you recommend to me?")["context"]
+
+
+def test_faint_links_between_similar_notes_do_not_fill_the_context(api):
+    api.save(*(f"Ticket {n} was closed at desk {n % 7}." for n in range(100)))
+    api.save("Allergic to shellfish", "Loves Thai food", "Is vegetarian")
+    lines = notes(api.search("what should we cook tonight?"))
+    assert sum("Ticket" not in line for line in lines) == 3
+    assert len(lines) <= 12
 
 
 def test_a_general_question_gets_the_note_that_answers_it(chat):

@@ -17,6 +17,8 @@ def needs_memory(e: Evidence) -> bool:
     is_plain = e.query.judgement.odds.personal > CERTAIN or e.named or e.asks_about_date
     if is_plain or not e.is_judged or has_answer(e):
         return True
+    if e.query.judgement.odds.personal < -CERTAIN and e.query.content_words.sum() < 2:
+        return False  # "Hi" matches "Hi, I'm Noor" in full, and still needs nothing.
     return bool(log_odds("need", features(e)) > SILENT_BELOW)
 
 

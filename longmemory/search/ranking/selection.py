@@ -15,14 +15,15 @@ from longmemory.search.understanding.networks import log_odds, softmax
 
 CANDIDATES = 40  # facts that the network weighs
 LENGTH_COST = 4
-CLOSE_MATCH = 3.0  # A result this near the best one's score is shown whatever else is.
+CLOSE_MATCH = 3.5  # A result this near the best one's score is shown whatever else is.
 ALLOWANCE, MIN_EXTRA = 3700, 1200  # characters: for all the notes, and for those beyond the matches
 LINE_CHARS, SHORT_LINE = 16, 120  # what a line's date adds, and the length up to which all cost one
-MIN_WORTH = 0.005
+MIN_WORTH = 0.006
 RISK = 0.02  # of showing a fact that has changed without our noticing
 OWN_WORTH = 0.3  # of the facts in the areas that the query depends on, whatever else matches
 # A line that may end a shown one is worth its probability times this much, plus that one's worth.
 CORRECTION = 0.8
+FEW_FACTS = 0.08  # shared by all the facts, so that a request gets them all while they are few
 
 
 def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
@@ -30,12 +31,14 @@ def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
     rows, features = candidates(e, scores, matches)
     # The shares add up to one, so a dozen dinners would leave none for the allergy.
     shares = softmax(log_odds("selection", features)) + OWN_WORTH * e.area_share[rows]
+    facts = e.facts.probability
+    shares += facts[rows] * (FEW_FACTS * e.is_request / (facts.sum() + 1))
     shares -= RISK * e.facts.unseen_change[rows]
     if e.similarity:
         shares += embeddings.worth(e, rows)
     worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
     chosen = _Choice(e, scores, worth)
-    for row in _close_matches(e, scores, matches):
+    for row in dict.fromkeys(_close_matches(e, scores, matches)):
         chosen.add(row)
     chosen.fill(max(ALLOWANCE, chosen.chars + MIN_EXTRA))
     return list(chosen.rows)
@@ -47,7 +50,16 @@ def _close_matches(e: Evidence, scores: Floats, matches: list[int]) -> list[int]
     # A long text that only resembles a request would take the room of many facts.
     costs = LENGTH_COST * e.is_request * (1 - e.exact_coverage[matches]) * np.log(lengths)
     is_close = (own - costs > own.max() - CLOSE_MATCH) | e.facts.is_foreign[matches]
-    return [matches[0], *compress(matches[1:], is_close[1:])]
+    return [matches[0], *_reply(e, scores, matches[0]), *compress(matches[1:], is_close[1:])]
+
+
+def _reply(e: Evidence, scores: Floats, row: int) -> list[int]:
+    """For "what did you recommend?", the best match is the question and the answer follows it."""
+    timeline, after = e.timeline, row + 1
+    if e.is_request > 0.5 or after == len(timeline) or timeline.opens_session[after]:
+        return []
+    is_reply = timeline.is_assistant[after] > timeline.is_assistant[row]
+    return [after] if is_reply and scores[after] > -np.inf else []
 
 
 class _Choice:
@@ -60,16 +72,22 @@ class _Choice:
         self.repeat_keys = repeat_keys(e)
         self.results: set[int] = set()
         self.chars = 0
-        self.waiting = [self._entry(row) for row in worth if worth[row] > MIN_WORTH]
+        self.wanted = {row for row in worth if worth[row] > MIN_WORTH}
+        self.trust: dict[int, float] = {}  # of a row that is there only as a possible change
+        self.waiting = [self._entry(row) for row in self.wanted]
         heapq.heapify(self.waiting)
 
     def add(self, row: int) -> None:
+        """Guesses multiply along a chain of changes, or they would lead to the whole store."""
+        trust = self.trust.get(row, 1.0)
         self.rows[row] = None
         self.results.add(self._result(row))
         self.chars += self._length(row)
         for chance, later in self.successors(row):
             if self.scores[later] > -np.inf:
-                self.worth[later] += chance * (CORRECTION + self.worth[row])
+                self.worth[later] += chance * (trust * CORRECTION + self.worth[row])
+                if later not in self.wanted:
+                    self.trust[later] = min(self.trust.get(later, 0) + chance * trust, 1)
                 if self.worth[later] > MIN_WORTH:
                     heapq.heappush(self.waiting, self._entry(later))
 

@@ -29,6 +29,7 @@ VERSION = 4  # Raise it with any change to what is kept of a text: servers then 
 PLAIN = Origin()
 SHORT_WORDS = 4
 KEYWORDS = 8
+KEYWORD_WEIGHT = 4.5  # "the" and "is" weigh less, "not" more
 ODDS_LEVELS, AREA_LEVELS = 10, 255  # to a unit, so that each fits a byte
 
 # An entry's facts, as they are stored.
@@ -161,5 +162,6 @@ def _byte(odds: float) -> int:
 
 def _keywords(found: list[Word]) -> list[int]:
     weights = {word.term: vectors.weight_of_word(word.pieces) for word in found}
-    terms = sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS]
+    ranked = sorted([(w, term) for term, w in weights.items() if w > KEYWORD_WEIGHT], reverse=True)
+    terms = [term for _, term in ranked[:KEYWORDS]]
     return [(term >> 16) % 0xFFFF + 1 for term in terms] + [0] * (KEYWORDS - len(terms))

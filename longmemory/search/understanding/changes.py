@@ -65,11 +65,22 @@ def _links(facts: Statements, pairs: Pairs) -> Links:
     every_pair = log_odds("changes", pairs.features.reshape(pairs.old.size, -1))
     odds = np.where(pairs.is_real, every_pair.reshape(pairs.old.shape), -np.inf)
     ends_nothing = np.zeros((len(odds), 1), np.float32)
-    probabilities = softmax(np.hstack([odds, ends_nothing]))[:, :-1]
-    # A remark such as "Could not find my passport number" ends nothing.
-    probabilities *= np.minimum(2.5 * probability(facts.odds[pairs.new, :1]), 1)
+    probabilities = _adjusted(facts, pairs, softmax(np.hstack([odds, ends_nothing]))[:, :-1])
     likely = probabilities > FAINTEST
     return Links(pairs.old[likely], pairs.new[likely.nonzero()[0]], probabilities[likely])
+
+
+def _adjusted(facts: Statements, pairs: Pairs, probabilities: Floats) -> Floats:
+    """Real stores hold far more look-alikes than the examples do."""
+    fact, change, changeable = facts.odds.T
+    # Today's step count doesn't end yesterday's: it announces nothing, and that was no state.
+    gains = np.exp(0.4 * np.clip(change[pairs.new, None] + changeable[pairs.old], -5, 3.5))
+    probabilities = probabilities * gains / (probabilities * (gains - 1) + 1)
+    # A remark such as "Could not find my passport number" ends nothing.
+    probabilities *= np.minimum(2.5 * probability(fact[pairs.new, None]), 1)
+    # Nor does a restatement, which has the same few keywords.
+    own = facts.keywords[pairs.new, None]
+    return probabilities * ((facts.keywords[pairs.old] != own).any(axis=2) | (own[..., -1] > 0))
 
 
 def candidate_pairs(facts: Statements, first: int = 0) -> Iterator[Pairs]:
