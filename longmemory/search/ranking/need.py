@@ -7,6 +7,10 @@ from longmemory.search.ranking.evidence import Evidence
 from longmemory.search.text.cues import Cue
 from longmemory.search.understanding.networks import log_odds
 
+PLEASANTRIES = frozenset(
+    """hi hello hey hiya heya howdy yo greetings good morning afternoon evening night thanks thank
+    cheers bye goodbye""".split()  # noqa: SIM905
+)
 CERTAIN = 3.0  # log-odds from the wording that need no second opinion
 ANSWERS = 0.65  # the share of its words
 SILENT_BELOW = -1.0
@@ -14,12 +18,17 @@ SILENT_BELOW = -1.0
 
 def needs_memory(e: Evidence) -> bool:
     """In doubt it does."""
+    if _is_pleasantry(e):
+        return False  # "Hi" matches "Hi, I'm Noor" in full, and still needs nothing.
     is_plain = e.query.judgement.odds.personal > CERTAIN or e.named or e.asks_about_date
     if is_plain or not e.is_judged or has_answer(e):
         return True
-    if e.query.judgement.odds.personal < -CERTAIN and e.query.content_words.sum() < 2:
-        return False  # "Hi" matches "Hi, I'm Noor" in full, and still needs nothing.
     return bool(log_odds("need", features(e)) > SILENT_BELOW)
+
+
+def _is_pleasantry(e: Evidence) -> bool:
+    words = {each.word.lower for each in e.query.words}
+    return bool(words) and words <= PLEASANTRIES and e.query.judgement.odds.personal < 0
 
 
 def has_answer(e: Evidence) -> bool:

@@ -16,13 +16,13 @@ from longmemory.search.understanding.networks import log_odds, softmax
 CANDIDATES = 40  # facts that the network weighs
 LENGTH_COST = 4
 CLOSE_MATCH = 3.5  # A result this near the best one's score is shown whatever else is.
-ALLOWANCE, MIN_EXTRA = 3700, 1200  # characters: for all the notes, and for those beyond the matches
+ALLOWANCE, MIN_EXTRA = 4800, 1200  # characters: for all the notes, and for those beyond the matches
 LINE_CHARS, SHORT_LINE = 16, 120  # what a line's date adds, and the length up to which all cost one
-MIN_WORTH = 0.006
+MIN_WORTH = 0.01
 RISK = 0.02  # of showing a fact that has changed without our noticing
 OWN_WORTH = 0.3  # of the facts in the areas that the query depends on, whatever else matches
 # A line that may end a shown one is worth its probability times this much, plus that one's worth.
-CORRECTION = 0.8
+CORRECTION = 2.5
 FEW_FACTS = 0.08  # shared by all the facts, so that a request gets them all while they are few
 
 
@@ -38,7 +38,7 @@ def select(e: Evidence, scores: Floats, matches: list[int]) -> list[int]:
         shares += embeddings.worth(e, rows)
     worth = dict(zip(rows.tolist(), shares.tolist(), strict=True))
     chosen = _Choice(e, scores, worth)
-    for row in dict.fromkeys(_close_matches(e, scores, matches)):
+    for row in filter(chosen.is_new, _close_matches(e, scores, matches)):
         chosen.add(row)
     chosen.fill(max(ALLOWANCE, chosen.chars + MIN_EXTRA))
     return list(chosen.rows)

@@ -25,7 +25,7 @@ from longmemory.search.understanding import networks
 from longmemory.search.understanding.areas import AREAS
 from longmemory.search.understanding.classifier import judge
 
-VERSION = 4  # Raise it with any change to what is kept of a text: servers then rebuild their index.
+VERSION = 5  # Raise it with any change to what is kept of a text: servers then rebuild their index.
 PLAIN = Origin()
 SHORT_WORDS = 4
 KEYWORDS = 8

@@ -73,9 +73,11 @@ def _links(facts: Statements, pairs: Pairs) -> Links:
 def _adjusted(facts: Statements, pairs: Pairs, probabilities: Floats) -> Floats:
     """Real stores hold far more look-alikes than the examples do."""
     fact, change, changeable = facts.odds.T
-    # Today's step count doesn't end yesterday's: it announces nothing, and that was no state.
-    gains = np.exp(0.4 * np.clip(change[pairs.new, None] + changeable[pairs.old], -5, 3.5))
+    evidence = change[pairs.new, None] + changeable[pairs.old]
+    gains = np.exp(0.4 * evidence.clip(0, 3.5))
     probabilities = probabilities * gains / (probabilities * (gains - 1) + 1)
+    # Today's step count doesn't end yesterday's: it announces nothing, and that was no state.
+    probabilities = np.minimum(probabilities, np.maximum(probability(evidence + 1.5), 0.3))
     # A remark such as "Could not find my passport number" ends nothing.
     probabilities *= np.minimum(2.5 * probability(fact[pairs.new, None]), 1)
     # Nor does a restatement, which has the same few keywords.
