@@ -7,7 +7,7 @@ Install (Python 3.11):
     cp -r sm/en_core_web_sm* v/lib/python3.11/site-packages/
 Run:
     v/bin/python benchmarks/mem0_peer.py PORT DATA_DIR [--bm25-dir DIR] [--rerank]
-    MEM0_PORT=PORT make bench DATA=folder ARGS='recall speed'
+    MEM0_PORT=PORT make bench DATA=folder ARGS='context recall speed'
 """
 
 import argparse
@@ -85,13 +85,17 @@ def build_app(memory: Any, rerank: bool) -> FastAPI:
         return {"stored": stored}
 
     @app.post("/v1/search")
-    def search(body: Search) -> dict[str, list[dict[str, str]]]:
+    def search(body: Search) -> dict[str, Any]:
         filters = {"user_id": body.user_id}
         with lock:
             found = memory.search(
                 body.query, filters=filters, top_k=body.memories, threshold=0.0, rerank=rerank
             )
-        return {"memories": [{"path": m["id"], "text": m["memory"]} for m in found["results"]]}
+        results = found["results"]
+        return {
+            "memories": [{"path": m["id"], "text": m["memory"]} for m in results],
+            "context": "\n".join(f"- [{m['created_at'][:10]}] {m['memory']}" for m in results),
+        }
 
     return app
 

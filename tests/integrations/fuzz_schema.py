@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -40,11 +41,26 @@ def aimed_at(ids):
         yield f'[[operations]]\ninclude-name = "{route}"\nparameters = {{ {values} }}\n'
 
 
+def dream_with_finding(api):
+    store = api.post("/v1/memory_stores", {"name": "ports"}).ok()["id"]
+    for port in 8000, 9000:
+        note = {"path": f"/{port}.md", "content": f"The API listens on port {port}."}
+        api.post(f"/v1/memory_stores/{store}/memories", note).ok()
+    inputs = [{"type": "memory_store", "memory_store_id": store}]
+    dream = api.post("/v1/dreams", {"inputs": inputs}).ok()["id"]
+    for _ in range(300):
+        if findings := api.get(f"/v1/dreams/{dream}/findings").ok()["data"]:
+            return {"dreams": dream, "findings": findings[0]["id"]}
+        time.sleep(0.1)
+    raise AssertionError("The dream found no conflict.")
+
+
 @pytest.mark.parametrize("run", RUNS)
 def test_no_request_gets_a_500_or_an_answer_that_breaks_the_schema(run, tmp_path):
     with Server(tmp_path / "data", LM_ADMIN_KEY=ADMIN_KEY, LM_LOG_LEVEL="warning") as server:
         tenant = LiveApi(server.port, ADMIN_KEY).post("/v1/admin/tenants", {"name": "x"}).ok()
-        ids = fill_tenant(LiveApi(server.port, tenant["api_key"]))
+        api = LiveApi(server.port, tenant["api_key"])
+        ids = fill_tenant(api) | dream_with_finding(api)
         aim = aimed_at(ids | {"tenants": tenant["id"], "keys": ""})
         (tmp_path / "schemathesis.toml").write_text("\n".join([CONFIG, *aim]))
         key = ADMIN_KEY if run == "admin" else tenant["api_key"]
