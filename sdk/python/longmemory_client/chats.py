@@ -60,9 +60,12 @@ def read_chat(items: Iterable[Any]) -> Chat:
     for item in items:
         role, text = field(item, "role"), text_of(item)
         is_result = any(field(part, "type") == "tool_result" for part in parts_of(item))
+        asks = role == "user" and bool(text or not is_result)
+        if asks and is_resumed and lines and lines[-1].role == "user":
+            lines.append(Line("assistant", ""))  # An answer in no words, such as structured output.
         if text and role in ("user", "assistant") and not calls_tools(item):
             lines.append(Line(role, text, field(item, "name") or None))
-        if role == "user" and (text or not is_result):
+        if asks:
             if not text:  # Only an image or a file: it is still a new turn.
                 lines.append(Line(role, ""))
             asked, is_resumed = len(lines), False
