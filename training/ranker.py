@@ -36,7 +36,7 @@ SLACK = 1.5  # an answer need not come first, only near the top
 SHRINKAGE = 6e-5
 FOLDS = 3
 # The requests of the first two are mainly for `context` to serve. Only beam has long messages.
-PULL = {"lives": 0.15, "memora": 0.05, "beam": 2.5}
+PULL = {"lives": 0.1, "memora": 0.03, "beam": 2.5}
 
 
 def fit(cases: list[Case], names: list[str] = NAMES) -> Weights:
