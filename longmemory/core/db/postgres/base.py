@@ -50,7 +50,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return self.cursor() if is_idle and self.get_autocommit() else super().chunked_cursor()
 
     def close(self) -> None:
-        if self.pool and self.connection is not None and self.connection.closed:
+        # `pool` comes last: reading it makes one, for whichever database is named at that moment.
+        if self.connection is not None and self.connection.closed and self.pool:
             self.pool.drain()  # Or each of the others would keep a request waiting in its turn.
         super().close()
 
