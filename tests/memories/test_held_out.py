@@ -6,8 +6,8 @@ from longmemory.search.understanding.areas import AREAS
 from training import corpus
 
 # A little short of the figures in docs/figures.md. Raise them as those rise.
-AT_LEAST = {"direct": 96, "implicit": 85, "changed": 96, "quiet": 80}
-AT_MOST = {"misled": 3, "stale": 25, "silenced": 1.5, "tokens": 900}
+AT_LEAST = {"direct": 97, "implicit": 89, "changed": 97, "quiet": 85}
+AT_MOST = {"misled": 3, "stale": 20, "silenced": 1, "tokens": 620}
 
 
 def test_the_held_out_figures_have_not_dropped(api):

@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.clients import LiveApi
 from tests.upgrade.test_released_data import FACTS, released, server  # noqa: F401
 
 
+@pytest.mark.sqlite
 def test_old_notes_are_found_by_their_metadata_and_restored_whole(released):  # noqa: F811
     def listed(**query):
         found = api.every("/v1/memories", user_id="ann", **query)
