@@ -53,3 +53,11 @@ def in_periods(times: Floats, periods: Iterable[tuple[float, float]]) -> Mask:
     for start, end in periods:
         inside |= (start <= times) & (times < end)
     return inside
+
+
+def packed(bits: Mask | Ints) -> Ints:
+    """The last axis as 64-bit numbers, padded with zeros."""
+    octets = np.packbits(bits, axis=-1)
+    padded = np.zeros((*octets.shape[:-1], -(-octets.shape[-1] // 8) * 8), np.uint8)
+    padded[..., : octets.shape[-1]] = octets
+    return padded.view(np.uint64)

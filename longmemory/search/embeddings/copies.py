@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from django.utils.functional import cached_property
 
-from longmemory.search.arrays import Floats, Ints, joined
+from longmemory.search.arrays import Floats, Ints, joined, packed
 from longmemory.search.embeddings import storage
 from longmemory.search.embeddings.profiles import Calibration
 from longmemory.search.storage.cache import Cache, Copy
@@ -96,13 +96,6 @@ class ScopeVectors:
         if self.table is not None:
             return self.table.take(places, axis=0)
         return storage.table_of(storage.rows_of(self.ids[places]), self.dimensions)
-
-
-def packed(bits: Ints) -> Ints:
-    octets = np.packbits(bits, axis=-1)
-    padded = np.zeros((*octets.shape[:-1], -(-octets.shape[-1] // 8) * 8), np.uint8)
-    padded[..., : octets.shape[-1]] = octets
-    return padded.view(np.uint64)
 
 
 def vectors_of(cache: Cache, scope: ScopeState, calibration: Calibration) -> ScopeVectors:

@@ -110,8 +110,7 @@ class Evidence:
         query, now = self.query, self.query.at.timestamp()
         if not query.periods or not self.fits_named_date.any():
             return False
-        topical = query.content_words & ~query.words_of(each.phrase for each in query.mentions)
-        return not topical.any() or any(start < now - DAY for start, _ in query.periods)
+        return query.is_only_dates or any(start < now - DAY for start, _ in query.periods)
 
     # Words
 

@@ -79,10 +79,7 @@ def matching(
     eligible, scores = (presence >= FOUND).any(axis=0), matches.bm25(query.weights)
     if periods:
         from_then = entries.within(periods)
-        topical = query.content_words & ~query.words_of(
-            mention.phrase for mention in query.mentions
-        )
-        eligible, scores = eligible | (from_then & ~topical.any()), scores + from_then
+        eligible, scores = eligible | (from_then & query.is_only_dates), scores + from_then
     scores = np.where(eligible & where.passes(entries), scores, -np.inf)
     rows = best_of_each(entries.ref, scores, count)
     return _hits(matches, rows, np.tanh(scores[rows]), query.content_words)

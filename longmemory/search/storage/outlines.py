@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from longmemory.search.arrays import Floats, Ints, Mask
+from longmemory.search.arrays import Floats, Ints, Mask, packed
 from longmemory.search.storage.corpus import columns
 from longmemory.search.storage.tables import Rows
 from longmemory.search.text.analysis import ODDS_LEVELS, TRAITS
@@ -74,10 +74,6 @@ class Outlines:
     @property
     def nbytes(self) -> int:
         return sum(column.nbytes for column in vars(self).values())
-
-
-def packed(bits: Mask) -> Ints:
-    return np.packbits(bits, axis=-1).view(np.uint64)
 
 
 def _main_areas(records: Ints) -> tuple[Ints, Ints]:

@@ -9,14 +9,13 @@ from operator import attrgetter
 import numpy as np
 from django.utils.functional import cached_property
 
-from longmemory.search.arrays import Floats, Ints, Mask, joined, unit
+from longmemory.search.arrays import Floats, Ints, Mask, joined, packed, unit
 from longmemory.search.embeddings.similarity import Similarity
 from longmemory.search.ranking.evidence import UNSEEN
 from longmemory.search.ranking.matches import CorpusStats, rarity, saturation
 from longmemory.search.ranking.scoring import Filter
 from longmemory.search.storage.cache import Cache, Copy
 from longmemory.search.storage.meanings import CENTRE_PRIOR
-from longmemory.search.storage.outlines import packed
 from longmemory.search.storage.posting_blocks import short_terms
 from longmemory.search.storage.sketch import Sketch
 from longmemory.search.storage.tables import SERIAL_BITS, ScopeState

@@ -165,6 +165,12 @@ class Query:
             return [each for each in found if not each.is_relative or each.phrase in asked]
         return found
 
+    @cached_property
+    def is_only_dates(self) -> bool:
+        """Whether every content word belongs to a date that it names."""
+        in_dates = self.words_of(mention.phrase for mention in self.mentions)
+        return not (self.content_words & ~in_dates).any()
+
     def words_of(self, phrases: Iterable[str]) -> Mask:
         spelt = {each.word.lower for phrase in phrases for each in locate(phrase)}
         return np.array([each.word.lower in spelt for each in self.words], bool)
